@@ -1,0 +1,30 @@
+package berth
+
+import "unicode/utf8"
+
+// Limits on input. Anything beyond one is refused with a [Fault].
+const (
+	// MaxAmount bounds an amount that a node offers, a task requests or a quota
+	// guarantees, and each of their sums over the cluster.
+	MaxAmount int64 = 1<<62 - 1
+	// MaxTasks bounds the tasks of one job.
+	MaxTasks = 1 << 20
+	// MaxGroups bounds the groups of one job.
+	MaxGroups = 1 << 12
+	// MaxResources bounds the resource names in use at one time.
+	MaxResources = 1 << 10
+	// MaxQuotaDepth bounds the levels of a quota tree.
+	MaxQuotaDepth = 64
+)
+
+// nameFault says why text cannot be a name, or returns "". Names are stored as
+// JSON, which would silently alter bytes that are not UTF-8.
+func nameFault(name string) string {
+	switch {
+	case name == "":
+		return "must not be empty"
+	case !utf8.ValidString(name):
+		return "must be valid UTF-8"
+	}
+	return ""
+}

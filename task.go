@@ -1,0 +1,37 @@
+package berth
+
+// A Task is a task that the host names: either one of a job that does not count
+// its tasks, or a foreign task, which someone else placed.
+//
+// A foreign task has no Job. It takes room on its Node, belongs to no quota,
+// and is never a victim.
+type Task struct {
+	// ID is unique among the tasks of the job, or among foreign tasks.
+	ID string
+	// Job and Group say whose task it is. Both are empty for a foreign task.
+	Job, Group string
+	// Node is where the task is known to run. The node need not be known yet.
+	// Empty says nothing: a new task waits, and a placed one stays placed.
+	Node string
+	// Leaving says that the task on Node is shutting down.
+	Leaving bool
+	// Request is what a foreign task uses. A job's task takes its group's.
+	Request Resources
+}
+
+// Validate returns an error that lists every fault of the task, or nil.
+func (t Task) Validate() error {
+	f := faults{kind: "task", name: t.ID}
+	f.requireName("ID", t.ID)
+	if t.Job == "" || t.Leaving || t.Node != "" {
+		f.requireName("node", t.Node)
+	}
+	if t.Job == "" && t.Group != "" {
+		f.add("group", "a task without a job has no group")
+	}
+	if t.Job != "" && len(t.Request) > 0 {
+		f.add("request", "a task of a job takes its group's request")
+	}
+	f.checkAmounts("request", t.Request, MaxAmount)
+	return f.err
+}
