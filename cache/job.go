@@ -1,0 +1,73 @@
+package cache
+
+import (
+	"iter"
+	"time"
+
+	"github.com/berth/berth/internal/store"
+)
+
+// Job is a job with its tasks.
+type Job store.Ref[store.Job]
+
+func (j Job) get() *store.Job { return store.Ref[store.Job](j).Get() }
+
+// Name returns the job's name.
+func (j Job) Name() string { return j.get().Name }
+
+// Priority returns the job's priority. Larger wins.
+func (j Job) Priority() int { return j.get().Priority }
+
+// Preemptible reports whether the job's tasks may be victims.
+func (j Job) Preemptible() bool { return j.get().Preemptible }
+
+// Quota returns the quota that the job names, which may be unknown.
+func (j Job) Quota() Quota { return Quota(store.RefTo(j.get().Quota)) }
+
+// Label returns the value of one of the job's own labels, and whether it has it.
+func (j Job) Label(key string) (string, bool) {
+	value, ok := j.get().Labels[key]
+	return value, ok
+}
+
+// Annotation returns the value of one of the job's own annotations, and whether it has it.
+func (j Job) Annotation(key string) (string, bool) {
+	value, ok := j.get().Annotations[key]
+	return value, ok
+}
+
+// Compare orders jobs by priority, submit time and the order of submission. It
+// is negative if j goes first. Job order hooks play no part.
+func (j Job) Compare(other Job) int { return store.CompareJobs(j.get(), other.get()) }
+
+// Minimum returns how many tasks must start together.
+func (j Job) Minimum() int { return j.get().Minimum() }
+
+// Missing returns how many more tasks must run for the job to be at its minimum.
+// Finished tasks count toward it, and leaving ones do not.
+func (j Job) Missing() int { return max(j.get().Missing(), 0) }
+
+// Count returns how many of the job's tasks are in a phase.
+func (j Job) Count(p Phase) int {
+	if in := &j.get().In; int(p) < len(in) {
+		return int(in[p])
+	}
+	return 0
+}
+
+// StartedAt returns when the job last went from nothing placed to placed, or the zero time if nothing is.
+func (j Job) StartedAt() time.Time { return j.get().Started }
+
+// RequeueNotBefore returns the end of the delay that the job's last requeue set, or the zero time.
+func (j Job) RequeueNotBefore() time.Time { return j.get().NotBefore }
+
+// Tasks yields the job's tasks in every phase, group by group.
+func (j Job) Tasks() iter.Seq[Task] {
+	return func(yield func(Task) bool) {
+		for t := range j.get().Tasks() {
+			if !yield(Task(store.RefTo(t))) {
+				return
+			}
+		}
+	}
+}

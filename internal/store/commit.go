@@ -1,0 +1,137 @@
+package store
+
+import "time"
+
+var noTime time.Time
+
+// Bind places a pending task. No trial may be open, here or in any other commit.
+func (s *Store) Bind(t *Task, n *Node) {
+	if t.Job.In[Running] == 0 {
+		t.Job.Started = s.Now
+	}
+	s.place(t, n, CauseBound)
+}
+
+func (s *Store) place(t *Task, n *Node, cause string) {
+	s.commit(t, Running, n)
+	t.Token, t.Since, t.Confirmed = s.next(), s.Now, false
+	g := t.Group
+	for g.waitingFrom < len(g.Tasks) && g.Tasks[g.waitingFrom].Phase > Claimed {
+		g.waitingFrom++
+	}
+	s.emitTask(TaskPlaced, cause, t, n)
+}
+
+// Claim promises a pending task room on a node.
+func (s *Store) Claim(t *Task, n *Node, cause string) {
+	s.commit(t, Claimed, n)
+	t.Token, t.Since = s.next(), s.Now
+	s.listClaim(t, cause)
+}
+
+func (s *Store) listClaim(t *Task, cause string) {
+	j := t.Job
+	if len(j.Claims) == 0 {
+		j.inClaimants = int32(len(s.Claimants))
+		s.Claimants = append(s.Claimants, j)
+	}
+	j.Claims, t.Nominated = append(j.Claims, t), t.Node
+	s.emitTask(ClaimMade, cause, t, t.Node)
+}
+
+// DropClaims drops all of a job's claims, as a part of a gang's is of no use.
+func (s *Store) DropClaims(j *Job, cause string) {
+	if len(j.Claims) == 0 {
+		return
+	}
+	for _, t := range j.Claims {
+		n := t.Node
+		s.commit(t, Pending, nil)
+		t.Nominated, t.Token, t.Since = nil, 0, noTime
+		s.emitTask(ClaimDropped, cause, t, n)
+		s.vacate(n)
+	}
+	j.Claims = nil
+	cut(&s.Claimants, j.inClaimants).inClaimants = j.inClaimants
+}
+
+// Evict makes a running task leave, by an action and for a job.
+func (s *Store) Evict(t *Task, action, forJob string) {
+	s.commit(t, Leaving, t.Node)
+	t.Exit = &Exit{Token: s.next(), Since: s.Now, Action: action, For: forJob}
+	s.emitTask(TaskLeaving, action, t, t.Node)
+}
+
+// Requeue sends a job to the back of its priority, with a delay before it may be nominated again.
+func (s *Store) Requeue(j *Job, delay time.Duration) {
+	j.QueuedAt, j.Seq, j.Requeued, j.NotBefore = s.Now, s.next(), true, s.Now.Add(delay)
+	s.emitJob(Noted, j)
+}
+
+// GiveUpOn stops counting on the room of a task that has been leaving for too long.
+func (s *Store) GiveUpOn(t *Task) {
+	s.commit(t, Stuck, t.Node)
+	s.emitTask(TaskStaying, CauseTimeout, t, t.Node)
+}
+
+// BackOff makes a job wait after an error, for longer each time.
+func (s *Store) BackOff(j *Job) {
+	j.Backoff = failedAgain(j.Backoff)
+	s.emitJob(Noted, j)
+}
+
+// Stamp gives the present time to whatever was reported of a task since the last cycle.
+func (s *Store) Stamp(t *Task) {
+	if t.Phase.Holds() && t.Since.IsZero() {
+		t.Since = s.Now
+		s.touch(t.Node)
+	}
+	if t.Exit != nil && t.Exit.Since.IsZero() {
+		t.Exit.Since = s.Now
+	}
+	t.Shield.stamp(s.Now)
+}
+
+// Settle brings up to date what follows from a job's tasks and the present time.
+func (s *Store) Settle(j *Job) {
+	running, missing := int(j.In[Running]), j.Missing()
+	if j.QueuedAt.IsZero() {
+		j.QueuedAt = s.Now
+	}
+	j.Backoff.stamp(s.Now)
+	if j.Placed() == 0 {
+		j.Started = noTime
+	} else if running > 0 && j.Started.IsZero() {
+		j.Started = s.Now
+	}
+	if running == 0 || missing <= 0 {
+		j.ShortSince = noTime
+	} else if j.ShortSince.IsZero() {
+		j.ShortSince = s.Now
+	}
+	if missing < 0 || running < 2 {
+		running = 1
+	}
+	if running > 1 || j.Whole > 1 {
+		s.weigh(j, running)
+	}
+}
+
+// weigh records what evicting one task of the job costs, and marks the nodes on which that has changed.
+func (s *Store) weigh(j *Job, whole int) {
+	last := noTime
+	for t := range j.Tasks() {
+		if t.Phase == Running && t.Since.After(last) {
+			last = t.Since
+		}
+	}
+	if j.Whole == whole && j.LastBound == last.UnixMilli() {
+		return
+	}
+	j.Whole, j.LastBound = whole, last.UnixMilli()
+	for t := range j.Tasks() {
+		if t.Phase == Running {
+			s.touch(t.Node)
+		}
+	}
+}

@@ -1,0 +1,192 @@
+package store
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Job is a job with its tasks.
+type Job struct {
+	Priority int
+	Standing
+	Name        string
+	Quota       *Quota
+	Groups      []*Group
+	Preemptible bool
+	Presence    Presence
+	// Book is for the cycle's own use.
+	Book Book
+	// In counts the tasks in each phase, trials included.
+	In [phases]int32
+	// Size counts the tasks that the job wants or has finished.
+	Size                int
+	Labels, Annotations map[string]string
+	// Claims are the job's committed claims, in the order in which they were placed.
+	Claims []*Task
+	// Whole is how many tasks go if one is evicted, and LastBound is the latest
+	// of their bind times in milliseconds, as of the last [Store.Settle].
+	Whole     int
+	LastBound int64
+
+	minAvailable int
+	inClaimants  int32
+}
+
+// Book is the cycle's bookkeeping for one job, kept with it to save a lookup.
+type Book struct {
+	// Ticket is the job's place in the queue, or zero.
+	Ticket int32
+	// Unsettled and Unsaved say that the job is on the list of that name.
+	Unsettled, Unsaved bool
+	// Saved says that the host has a status for the job.
+	Saved bool
+	// Tracked says that some timer or index may hold the job.
+	Tracked bool
+}
+
+// Presence says whether the host wants a job.
+type Presence uint8
+
+const (
+	// Set is a job that the host has set.
+	Set Presence = iota
+	// Restored is known from its status alone, so far.
+	Restored
+	// Removed stays until its last task has left.
+	Removed
+	// Gone is no longer in the store.
+	Gone
+)
+
+// Standing is what a restart must know of a job, besides its tasks.
+type Standing struct {
+	// QueuedAt and Seq are its place in the queue. QueuedAt is zero until a
+	// cycle has seen a job without a submit time.
+	QueuedAt time.Time
+	Seq      uint64
+	// Requeued says that QueuedAt is no longer the submit time.
+	Requeued bool
+	// Started is when the job last went from nothing placed to placed.
+	Started time.Time
+	// NotBefore is the end of the delay after a requeue.
+	NotBefore time.Time
+	// ShortSince is when the job was first seen running below its minimum.
+	ShortSince time.Time
+	Backoff    *Backoff
+	// Departed counts the tasks that finished and were then removed.
+	Departed int
+}
+
+// A Group is those tasks of a job that are alike.
+type Group struct {
+	Name string
+	// Shape is nil for a group that the job no longer has, or does not have yet.
+	Shape               *Shape
+	Count               int
+	Labels, Annotations map[string]string
+	Parsed              *Parsed
+	// Tasks are sorted by the length of their ID, then by ID, which puts counted ones in order.
+	Tasks []*Task
+	// waitingFrom is an index below which no task is pending or claimed.
+	waitingFrom int
+}
+
+// Job returns the named job, or nil.
+func (s *Store) Job(name string) *Job { return s.jobs.byName[name] }
+
+// Jobs returns every job by name. The caller must not change the map.
+func (s *Store) Jobs() map[string]*Job { return s.jobs.byName }
+
+// CompareJobs orders jobs by priority, then by their place in the queue.
+func CompareJobs(a, b *Job) int {
+	if a.Priority != b.Priority {
+		return cmp.Compare(b.Priority, a.Priority)
+	}
+	if c := a.QueuedAt.Compare(b.QueuedAt); c != 0 {
+		return c
+	}
+	if a.Seq != b.Seq {
+		return cmp.Compare(a.Seq, b.Seq)
+	}
+	return strings.Compare(a.Name, b.Name)
+}
+
+// Minimum returns how many tasks must be running or finished together.
+func (j *Job) Minimum() int {
+	if j.minAvailable > 0 {
+		return j.minAvailable
+	}
+	return j.Size + j.Departed
+}
+
+// Missing returns how many tasks the job is below its minimum. It is negative by the number of its extras.
+func (j *Job) Missing() int { return j.Minimum() - int(j.In[Running]+j.In[Finished]) - j.Departed }
+
+// Unplaced counts the tasks that wait for a node.
+func (j *Job) Unplaced() int { return int(j.In[Pending] + j.In[Claimed]) }
+
+// Placed counts the tasks that hold room.
+func (j *Job) Placed() int { return int(j.In[Running] + j.In[Leaving] + j.In[Stuck]) }
+
+// Ready reports whether the job has a task to place, and enough of them for its minimum.
+func (j *Job) Ready() bool { return j.Presence == Set && j.Unplaced() >= max(j.Missing(), 1) }
+
+// Tasks yields all of the job's tasks.
+func (j *Job) Tasks() iter.Seq[*Task] {
+	return func(yield func(*Task) bool) {
+		for _, g := range j.Groups {
+			for _, t := range g.Tasks {
+				if !yield(t) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Task returns the job's task of that ID, or nil.
+func (j *Job) Task(id string) *Task {
+	for _, g := range j.Groups {
+		if i, ok := g.find(id); ok {
+			return g.Tasks[i]
+		}
+	}
+	return nil
+}
+
+func (j *Job) group(name string) *Group {
+	for _, g := range j.Groups {
+		if g.Name == name {
+			return g
+		}
+	}
+	return nil
+}
+
+func compareIDs(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
+
+func (g *Group) find(id string) (int, bool) {
+	return slices.BinarySearchFunc(g.Tasks, id, func(t *Task, id string) int { return compareIDs(t.ID, id) })
+}
+
+func (g *Group) insert(t *Task) {
+	i, _ := g.find(t.ID)
+	g.Tasks, g.waitingFrom = slices.Insert(g.Tasks, i, t), min(g.waitingFrom, i)
+}
+
+// AppendUnplaced appends the first tasks that wait for a node, up to a limit.
+func (g *Group) AppendUnplaced(list []*Task, limit int) []*Task {
+	for _, t := range g.Tasks[g.waitingFrom:] {
+		if limit == 0 {
+			break
+		}
+		if t.Phase <= Claimed {
+			list = append(list, t)
+			limit--
+		}
+	}
+	return list
+}

@@ -1,0 +1,127 @@
+package store
+
+// An Outcome is what the host says came of a bind or an eviction.
+type Outcome uint8
+
+// The outcomes. Package scheduler documents each.
+const (
+	WasBound Outcome = iota + 1
+	BindFailed
+	EvictionFailed
+	IsLeaving
+	HasExited
+	HasFinished
+)
+
+// Report applies an outcome, unless it is stale or the attempt is already past it.
+func (s *Store) Report(job, task string, token uint64, outcome Outcome) {
+	j := s.Job(job)
+	if j == nil {
+		return
+	}
+	t := j.Task(task)
+	// Tokens only grow, so every token of an earlier attempt is below this one's.
+	if t == nil || !t.Phase.Holds() || token < t.Token || token > s.Seq {
+		return
+	}
+	switch outcome {
+	case WasBound:
+		s.confirm(t)
+	case BindFailed:
+		if !t.Confirmed {
+			s.failBind(t)
+		}
+	case EvictionFailed:
+		if t.Exit != nil && t.Exit.Token == token && !t.Exit.Confirmed {
+			s.failEviction(t)
+		}
+	case IsLeaving:
+		s.leave(t, CauseReported)
+	case HasExited:
+		s.exit(t, CauseExited)
+	case HasFinished:
+		if t.Retired {
+			s.exit(t, CauseFinished)
+		} else {
+			s.unplace(t, Finished, CauseFinished)
+		}
+	}
+}
+
+func (s *Store) confirm(t *Task) {
+	if t.Confirmed {
+		return
+	}
+	t.Confirmed = true
+	// A gang's failures are forgotten only once it is whole, or its good binds would reset the doubling.
+	if j := t.Job; j.Backoff != nil && !j.Backoff.Holds(s.Now) && j.allConfirmed() {
+		j.Backoff = nil
+	}
+	s.emitJob(Noted, t.Job)
+}
+
+func (j *Job) allConfirmed() bool {
+	for t := range j.Tasks() {
+		if t.Phase == Running && !t.Confirmed {
+			return false
+		}
+	}
+	return j.Missing() <= 0
+}
+
+func (s *Store) failBind(t *Task) {
+	j := t.Job
+	// The binds of one plan fail as one.
+	if b := j.Backoff; b == nil || !b.Until.IsZero() && !t.Since.Before(b.Until) {
+		s.BackOff(j)
+	}
+	if s.unplace(t, Pending, CauseBindFailed); t.Retired {
+		s.delete(t)
+	}
+}
+
+func (s *Store) failEviction(t *Task) {
+	if t.Retired {
+		s.leave(t, CauseRemoved)
+		return
+	}
+	s.commit(t, Running, t.Node)
+	t.Exit, t.Shield = nil, failedAgain(t.Shield)
+	s.emitTask(TaskStaying, CauseEvictionFailed, t, t.Node)
+}
+
+// leave records that a placed task is shutting down, whether or not Berth asked it to.
+func (s *Store) leave(t *Task, cause string) {
+	switch {
+	case t.Phase == Running:
+		s.commit(t, Leaving, t.Node)
+		t.Exit = &Exit{Confirmed: true}
+		if t.Job != nil {
+			t.Exit.Token = s.next()
+		}
+		s.emitTask(TaskLeaving, cause, t, t.Node)
+	case !t.Exit.Confirmed:
+		t.Exit.Confirmed = true
+		s.emitJob(Noted, t.Job)
+	}
+}
+
+// exit takes a task off its node. A counted one waits again, and any other is gone.
+func (s *Store) exit(t *Task, cause string) {
+	if s.unplace(t, Pending, cause); t.Named || t.Retired {
+		s.delete(t)
+	}
+}
+
+func (s *Store) unplace(t *Task, phase Phase, cause string) {
+	n := t.Node
+	s.emitTask(TaskGone, cause, t, n)
+	s.withdraw(t)
+	t.Node, t.Record = nil, Record{Phase: phase, Named: t.Named, Retired: t.Retired}
+	if g := t.Group; g != nil && g.Shape != nil {
+		i, _ := g.find(t.ID)
+		t.Shape, g.waitingFrom = g.Shape, min(g.waitingFrom, i)
+	}
+	s.enter(t)
+	s.vacate(n)
+}

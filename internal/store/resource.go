@@ -1,0 +1,154 @@
+package store
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/berth/berth"
+)
+
+// A Resource is an interned resource name.
+type Resource struct {
+	Name string
+	// ID indexes a [Vector]. When nothing uses the name any more, its ID goes to
+	// another name and this one is set past the end of every vector.
+	ID   int
+	refs int
+}
+
+type resourceTable struct {
+	// Resources are the names in use, sorted.
+	Resources []*Resource
+	freeIDs   []int
+	entries   []entry
+	key       []byte
+}
+
+// entry is an amount whose name is not interned yet.
+type entry struct {
+	name  string
+	value int64
+}
+
+func (t *resourceTable) findResource(name string) (int, bool) {
+	return slices.BinarySearchFunc(t.Resources, name, func(r *Resource, name string) int {
+		return strings.Compare(r.Name, name)
+	})
+}
+
+// Resource returns the named resource, or nil if nothing uses it.
+func (t *resourceTable) Resource(name string) *Resource {
+	if i, ok := t.findResource(name); ok {
+		return t.Resources[i]
+	}
+	return nil
+}
+
+// Pin interns a name for good.
+func (t *resourceTable) Pin(name string) *Resource {
+	i, ok := t.findResource(name)
+	if !ok {
+		r := &Resource{Name: name, ID: len(t.Resources)}
+		if n := len(t.freeIDs); n > 0 {
+			r.ID, t.freeIDs = t.freeIDs[n-1], t.freeIDs[:n-1]
+		}
+		t.Resources = slices.Insert(t.Resources, i, r)
+	}
+	t.Resources[i].refs++
+	return t.Resources[i]
+}
+
+// sorted returns the amounts by name, in memory that the next call reuses.
+func (t *resourceTable) sorted(r berth.Resources, keepZeros bool) []entry {
+	list := t.entries[:0]
+	for name, value := range r {
+		if value != 0 || keepZeros {
+			list = append(list, entry{name, value})
+		}
+	}
+	slices.SortFunc(list, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	t.entries = list
+	return list
+}
+
+// intern takes a reference to each name, which release gives back.
+func (t *resourceTable) intern(entries []entry) []Amount {
+	amounts := make([]Amount, len(entries))
+	for i, e := range entries {
+		r := t.Pin(e.name)
+		amounts[i] = Amount{ID: r.ID, Value: e.value, Resource: r}
+	}
+	return amounts
+}
+
+func (t *resourceTable) release(amounts []Amount) {
+	for _, a := range amounts {
+		r := a.Resource
+		if r.refs--; r.refs == 0 {
+			i, _ := t.findResource(r.Name)
+			t.Resources = slices.Delete(t.Resources, i, i+1)
+			t.freeIDs = append(t.freeIDs, r.ID)
+			r.ID = math.MaxInt
+		}
+	}
+}
+
+// hasRoomFor reports whether the names fit under the limit on resource names.
+func (s *Store) hasRoomFor(entries []entry) bool {
+	fits := func() bool {
+		n := len(s.Resources)
+		if n+len(entries) <= berth.MaxResources {
+			return true
+		}
+		for _, e := range entries {
+			if s.Resource(e.name) == nil {
+				n++
+			}
+		}
+		return n <= max(berth.MaxResources, len(s.Resources))
+	}
+	if fits() {
+		return true
+	}
+	s.sweepShapes()
+	return fits()
+}
+
+func fault(kind, name, field, cause string) error {
+	return &berth.Fault{Place: fmt.Sprintf("%s %q: %s", kind, name, field), Cause: cause}
+}
+
+func tooManyNames(kind, name, field string) error {
+	return fault(kind, name, field, fmt.Sprintf("more than %d resource names would be in use", berth.MaxResources))
+}
+
+func overflow(kind, name, field string, r *Resource) error {
+	return fault(kind, name, fmt.Sprintf("%s %q", field, r.Name), "the sum over the cluster would overflow")
+}
+
+// The append functions build interning keys. Every part carries its length, so
+// that different inputs never share a key.
+
+func appendText(key []byte, text string) []byte {
+	return append(binary.AppendUvarint(key, uint64(len(text))), text...)
+}
+
+func appendNumber(key []byte, n int64) []byte { return binary.AppendVarint(key, n) }
+
+func appendFlag(key []byte, flag bool) []byte {
+	if flag {
+		return append(key, 1)
+	}
+	return append(key, 0)
+}
+
+func appendEntries(key []byte, entries []entry) []byte {
+	key = appendNumber(key, int64(len(entries)))
+	for _, e := range entries {
+		key = appendNumber(appendText(key, e.name), e.value)
+	}
+	return key
+}

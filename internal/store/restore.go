@@ -1,0 +1,70 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/berth/berth"
+)
+
+// RestoreJob adds a job that is known from its status alone, until the host sets it.
+func (s *Store) RestoreJob(name string, standing Standing) *Job {
+	j := s.newJob(name, standing)
+	j.Presence, j.Book.Saved = Restored, true
+	s.Seq = max(s.Seq, standing.Seq)
+	s.emitJob(Noted, j)
+	return j
+}
+
+// RestoreTask adds a task of a restored job. A finished one has no node.
+func (s *Store) RestoreTask(j *Job, group, id, node string, request berth.Resources, r Record) error {
+	shape := s.shape(&berth.Group{Request: request}, unparsed)
+	if shape == nil {
+		return tooManyNames("task", id, "request")
+	}
+	defer s.drop(shape)
+	if err := s.checkRequest(id, shape, nil); err != nil {
+		return err
+	}
+	g := j.group(group)
+	if g == nil {
+		g = &Group{Name: group, Parsed: unparsed}
+		j.Groups = append(j.Groups, g)
+	}
+	t := &Task{ID: id, Job: j, Group: g, Shape: shape, Record: r}
+	if r.Phase != Finished {
+		t.Node = s.node(node)
+	}
+	g.insert(t)
+	s.enter(t)
+	s.Seq = max(s.Seq, r.Token)
+	if r.Exit != nil {
+		s.Seq = max(s.Seq, r.Exit.Token)
+	}
+	return nil
+}
+
+// FinishRestore ends the restoring of one job's tasks.
+func (s *Store) FinishRestore(j *Job, removed bool) {
+	for t := range j.Tasks() {
+		if t.Phase == Claimed {
+			s.listClaim(t, CauseRestored)
+		}
+	}
+	slices.SortStableFunc(j.Claims, func(a, b *Task) int { return cmp.Compare(a.Token, b.Token) })
+	if removed {
+		s.RemoveJob(j.Name)
+	}
+}
+
+// Announce tells of the placed tasks of a restored job, which the host has now set or given up.
+func (s *Store) Announce(j *Job) {
+	for t := range j.Tasks() {
+		if t.Phase.Holds() {
+			s.emitTask(TaskPlaced, CauseRestored, t, t.Node)
+		}
+		if t.Phase == Leaving {
+			s.emitTask(TaskLeaving, CauseRestored, t, t.Node)
+		}
+	}
+}

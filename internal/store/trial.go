@@ -1,0 +1,40 @@
+package store
+
+import "time"
+
+// move is how a task was before a step of a trial.
+type move struct {
+	task  *Task
+	node  *Node
+	since time.Time
+	phase Phase
+}
+
+// A Mark is a point in a trial to come back to. The zero Mark is the committed state.
+type Mark int
+
+// Mark returns the present point.
+func (s *Store) Mark() Mark { return Mark(len(s.undo)) }
+
+// Try moves a task until [Store.Rollback] undoes it. Pending takes a nil node.
+func (s *Store) Try(t *Task, phase Phase, n *Node) {
+	s.undo = append(s.undo, move{t, t.Node, t.Since, t.Phase})
+	s.shift(t, phase, n)
+}
+
+// TryPlace places a task as of now, until [Store.Rollback] undoes it.
+func (s *Store) TryPlace(t *Task, n *Node) {
+	s.Try(t, Running, n)
+	t.Since = s.Now
+}
+
+// Rollback undoes every step since the mark.
+func (s *Store) Rollback(mark Mark) {
+	for i := len(s.undo) - 1; i >= int(mark); i-- {
+		m := &s.undo[i]
+		s.shift(m.task, m.phase, m.node)
+		m.task.Since = m.since
+		*m = move{}
+	}
+	s.undo = s.undo[:mark]
+}

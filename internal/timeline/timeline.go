@@ -1,0 +1,88 @@
+// Package timeline keeps at most one deadline for each of a set of things.
+package timeline
+
+import (
+	"time"
+
+	"github.com/google/btree"
+)
+
+// Timeline is an ordered set of deadlines. Its zero value is empty.
+type Timeline[T comparable] struct {
+	order *btree.BTreeG[deadline[T]]
+	of    map[T]deadline[T]
+	added uint64
+}
+
+type deadline[T comparable] struct {
+	at    time.Time
+	seq   uint64
+	thing T
+}
+
+func earlier[T comparable](a, b deadline[T]) bool {
+	if c := a.at.Compare(b.at); c != 0 {
+		return c < 0
+	}
+	return a.seq < b.seq
+}
+
+// Set replaces the thing's deadline. The zero time clears it.
+func (l *Timeline[T]) Set(thing T, at time.Time) {
+	if old, ok := l.of[thing]; ok {
+		if old.at.Equal(at) {
+			return
+		}
+		l.order.Delete(old)
+		if delete(l.of, thing); len(l.of) == 0 && l.added > 1024 {
+			*l = Timeline[T]{}
+		}
+	}
+	if at.IsZero() {
+		return
+	}
+	if l.order == nil {
+		l.order, l.of = btree.NewG(16, earlier[T]), map[T]deadline[T]{}
+	}
+	l.added++
+	d := deadline[T]{at, l.added, thing}
+	l.order.ReplaceOrInsert(d)
+	l.of[thing] = d
+}
+
+// Clear removes the thing's deadline, if it has one.
+func (l *Timeline[T]) Clear(thing T) {
+	if len(l.of) > 0 {
+		l.Set(thing, time.Time{})
+	}
+}
+
+// Next returns the earliest deadline, or the zero time.
+func (l *Timeline[T]) Next() time.Time {
+	if len(l.of) == 0 {
+		return time.Time{}
+	}
+	d, _ := l.order.Min()
+	return d.at
+}
+
+// Pop removes and returns a thing whose deadline is at or before now.
+func (l *Timeline[T]) Pop(now time.Time) (thing T, ok bool) {
+	if len(l.of) == 0 {
+		return thing, false
+	}
+	d, _ := l.order.Min()
+	if d.at.After(now) {
+		return thing, false
+	}
+	l.Clear(d.thing)
+	return d.thing, true
+}
+
+// Earliest returns the earlier of two deadlines, of which a zero one is none.
+func Earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
