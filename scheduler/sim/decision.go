@@ -1,0 +1,29 @@
+package sim
+
+import "time"
+
+// An Op is a kind of [Decision].
+type Op string
+
+// What can happen to a task.
+const (
+	Bind     Op = "bind"
+	Nominate Op = "nominate"
+	Evict    Op = "evict"
+	// Exit is a task leaving its node for any reason but finishing.
+	Exit   Op = "exit"
+	Finish Op = "finish"
+)
+
+// A Decision is one thing that happened to one task. Its JSON keys are those of
+// the decision log, which adds the time in seconds.
+type Decision struct {
+	Time time.Duration `json:"-"`
+	Op   Op            `json:"op"`
+	Job  string        `json:"job"`
+	Task string        `json:"task"`
+	Node string        `json:"node"`
+	// Action and For say by which action a task is evicted, and for which job.
+	Action string `json:"action,omitempty"`
+	For    string `json:"for,omitempty"`
+}

@@ -1,0 +1,180 @@
+// Package openb reads the node and pod lists of Alibaba's openb trace, from
+// Weng et al., "Beware of Fragmentation", USENIX ATC 2023.
+//
+// Columns are found by name, in any order and letter case. Cells are separated
+// by commas, tabs, semicolons or bars. Empty rows and lines above the header are
+// passed over. An error lists each fault with its line and column, and matches
+// [berth.ErrInvalid].
+package openb
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/scheduler/sim"
+	"github.com/berth/berth/scheduler/sim/internal/input"
+)
+
+const (
+	gpuResource = "nvidia.com/gpu"
+	modelLabel  = "model"
+	mebibyte    = 1 << 20
+)
+
+// A size is a row's amounts and its GPU model or models. Rows of one size share
+// their maps, which keeps a large trace small.
+type size struct {
+	cpu, memory, gpu int64
+	models           string
+}
+
+func readSize(t *table, gpuColumn, modelColumn string) size {
+	return size{
+		cpu:    t.amount("cpu_milli", berth.MaxAmount),
+		memory: t.amount("memory_mib", berth.MaxAmount/mebibyte) * mebibyte,
+		gpu:    t.amount(gpuColumn, berth.MaxAmount),
+		models: t.optional(modelColumn),
+	}
+}
+
+func (s size) resources() berth.Resources {
+	r := berth.Resources{}
+	for name, amount := range map[string]int64{berth.CPU: s.cpu, berth.Memory: s.memory, gpuResource: s.gpu} {
+		if amount > 0 {
+			r[name] = amount
+		}
+	}
+	return r
+}
+
+func (s size) node() berth.Node {
+	n := berth.Node{Allocatable: s.resources()}
+	if s.models != "" {
+		n.Labels = map[string]string{modelLabel: s.models}
+	}
+	return n
+}
+
+func (s size) groups() []berth.Group {
+	g := berth.Group{Count: 1, Request: s.resources()}
+	var models []string
+	for model := range strings.SplitSeq(s.models, "|") {
+		if model = strings.TrimSpace(model); model != "" {
+			models = append(models, model)
+		}
+	}
+	if slices.Sort(models); len(models) > 0 {
+		g.NodeSelector = map[string][]string{modelLabel: slices.Compact(models)}
+	}
+	return []berth.Group{g}
+}
+
+// sizes numbers the distinct sizes of a file.
+type sizes struct {
+	list  []size
+	index map[size]int32
+}
+
+func (s *sizes) number(of size) int32 {
+	i, ok := s.index[of]
+	if !ok {
+		if s.index == nil {
+			s.index = map[size]int32{}
+		}
+		i = int32(len(s.list))
+		s.list, s.index[of] = append(s.list, of), i
+	}
+	return i
+}
+
+func build[T any](s *sizes, from func(size) T) []T {
+	built := make([]T, len(s.list))
+	for i, each := range s.list {
+		built[i] = from(each)
+	}
+	return built
+}
+
+// A row is all that is kept of a node or pod until the file is known to be good.
+type row struct {
+	name        string
+	line, size  int32
+	at, runtime time.Duration
+	bestEffort  bool
+}
+
+func finish(t *table, nameColumn string, rows []row, limit int) error {
+	if len(rows) < limit || t.Len() == 0 {
+		t.requireUnique(nameColumn, len(rows), func(i int) (string, int) { return rows[i].name, int(rows[i].line) })
+	}
+	return t.Err()
+}
+
+// ReadNodes reads a node list: the columns sn, cpu_milli, memory_mib and gpu
+// (as "nvidia.com/gpu"), and model, which becomes the label "model". The file's
+// name is only used in errors.
+func ReadNodes(file string, r io.Reader) ([]berth.Node, error) {
+	t := openTable(file, r, []string{"sn", "cpu_milli", "memory_mib", "gpu"}, []string{"model"})
+	var rows []row
+	var seen sizes
+	for line := range t.rows(sim.MaxNodes, "nodes") {
+		rows = append(rows, row{name: t.name("sn"), line: int32(line), size: seen.number(readSize(t, "gpu", "model"))})
+	}
+	if err := finish(t, "sn", rows, sim.MaxNodes); err != nil {
+		return nil, err
+	}
+	kinds, nodes := build(&seen, size.node), make([]berth.Node, len(rows))
+	for i, r := range rows {
+		nodes[i] = kinds[r.size]
+		nodes[i].Name = r.name
+	}
+	return nodes, nil
+}
+
+// ReadPods reads a pod list as jobs of one task: the columns name, cpu_milli,
+// memory_mib and num_gpu, and if they are there gpu_spec, qos, creation_time and
+// deletion_time. If the file has no times, timed is false, and every job arrives
+// at time 0 and never finishes. The file's name is only used in errors.
+func ReadPods(file string, r io.Reader) (jobs []sim.Job, timed bool, err error) {
+	t := openTable(file, r, []string{"name", "cpu_milli", "memory_mib", "num_gpu"},
+		[]string{"gpu_spec", "qos", "creation_time", "deletion_time"})
+	timed = t.has("creation_time") && t.has("deletion_time")
+	var rows []row
+	var seen sizes
+	for line := range t.rows(sim.MaxJobs, "pods") {
+		pod := row{name: t.name("name"), line: int32(line), size: seen.number(readSize(t, "num_gpu", "gpu_spec")), runtime: sim.Forever}
+		pod.bestEffort = strings.EqualFold(t.cell("qos"), "BE")
+		if timed {
+			pod.at, pod.runtime = readTimes(t)
+		}
+		rows = append(rows, pod)
+	}
+	if err := finish(t, "name", rows, sim.MaxJobs); err != nil {
+		return nil, false, err
+	}
+	groups, jobs := build(&seen, size.groups), make([]sim.Job, len(rows))
+	for i, r := range rows {
+		jobs[i] = sim.Job{Job: berth.Job{Name: r.name, Priority: 1, Groups: groups[r.size]}, At: r.at, Runtime: r.runtime}
+		if r.bestEffort {
+			jobs[i].Priority = 0
+		}
+	}
+	return jobs, timed, nil
+}
+
+// readTimes takes an empty deletion time for a pod that outlives the trace. A
+// row that stops before that column is cut short, which is a fault.
+func readTimes(t *table) (at, runtime time.Duration) {
+	at, _ = t.seconds("creation_time")
+	if t.reaches("deletion_time") && t.optional("deletion_time") == "" {
+		return at, sim.Forever
+	}
+	end, ok := t.seconds("deletion_time")
+	if ok && end < at {
+		t.Addf(t.line, "deletion_time", "%s is before the creation_time", input.Quote(t.cell("deletion_time")))
+	}
+	return at, end - at
+}

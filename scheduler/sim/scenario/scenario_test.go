@@ -1,0 +1,148 @@
+package scenario_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/multierr"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/scheduler/sim"
+	"github.com/berth/berth/scheduler/sim/scenario"
+)
+
+func read(text string) (*scenario.Scenario, error) {
+	return scenario.Read("s.yaml", strings.NewReader(text))
+}
+
+func TestEverySpellingOfAScenarioReadsTheSame(t *testing.T) {
+	const clean = `until: 1h
+nodes: [{name: n, copies: 2, resources: {cpu: 1.5, memory: 1Ki}, labels: {pool: x}}]
+quotas: [{name: a, parent: org, min: {gpu: 2}, weight: 3, lend: false}]
+jobs:
+  - {name: j, at: 60, quota: a, priority: -2, preemptible: false, tasks: 4, minAvailable: 2, resources: {gpu: 1},
+     nodeSelector: {pool: x}, runtime: 1d, grace: 0.5, labels: {k: 300}}
+events: [{at: 9, removeNode: n}, {at: 1m, restart: true}]
+`
+	node := func(name string) berth.Node {
+		return berth.Node{Name: name, Allocatable: berth.Resources{"cpu": 1500, "memory": 1024}, Labels: map[string]string{"pool": "x"}}
+	}
+	want := &sim.Workload{
+		Until:  new(time.Hour),
+		Nodes:  []berth.Node{node("n-0"), node("n-1")},
+		Quotas: []berth.Quota{{Name: "a", Parent: "org", Min: berth.Resources{"gpu": 2}, Weight: new(int64(3)), NoLend: true}},
+		Jobs: []sim.Job{{At: time.Minute, Runtime: 24 * time.Hour, Grace: time.Second / 2, Job: berth.Job{
+			Name: "j", Quota: "a", Priority: -2, NonPreemptible: true, MinAvailable: 2, Labels: map[string]string{"k": "300"},
+			Groups: []berth.Group{{Count: 4, Request: berth.Resources{"gpu": 1}, NodeSelector: map[string][]string{"pool": {"x"}}}},
+		}}},
+		Events: []sim.Event{{At: 9 * time.Second, RemoveNode: "n-0"}, {At: 9 * time.Second, RemoveNode: "n-1"}, {At: time.Minute, Restart: true}},
+	}
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	require.NoError(t, err)
+	for name, text := range map[string]string{
+		"clean":       clean,
+		"BOM, CRLF":   "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"UTF-16":      utf16,
+		"markers":     "# A title\n---\n" + clean + "---\n",
+		"letter case": strings.NewReplacer("minAvailable", "min_available", "jobs", "JOBS", "false", "No").Replace(clean),
+		"merge":       strings.NewReplacer("priority: -2,", "<<: [{priority: -2, at: 5}, {priority: 7}],", "labels: {pool", "labels: &p {pool", "Selector: {pool: x}", "Selector: *p").Replace(clean),
+		"JSON": `{
+	"until": 3600, "config": null,
+	"nodes": [{"name": "n", "copies": 2, "resources": {"cpu": "1500m", "memory": 1024}, "labels": {"pool": "x"}}],
+	"quotas": [{"name": "a", "parent": "org", "min": {"gpu": 2}, "weight": 3, "lend": false}],
+	"jobs": [{"name": "j", "at": 60, "quota": "a", "priority": -2, "preemptible": false, "tasks": 4.0, "minAvailable": "2",
+		"resources": {"gpu": 1}, "nodeSelector": {"pool": ["x"]}, "runtime": "24h", "grace": "500ms", "labels": {"k": "300"}}],
+	"events": [{"at": 9, "removeNode": "n-0"}, {"at": 9, "removeNode": "n-1"}, {"at": 60, "restart": true}]}`,
+	} {
+		s, err := read(text)
+		require.NoError(t, err, name)
+		assert.Equal(t, want, s.Workload, name)
+	}
+}
+
+func TestEveryFaultIsListedWithItsPlace(t *testing.T) {
+	_, err := read(`node: []
+nodes: [{name: n, copies: 2, resources: {cpu: lots}}, {name: n-1}]
+quotas: [{name: a, min: {gpu: 3}, max: {gpu: 2}}]
+jobs:
+  - {at: -5, tasks: 0, preemptible: maybe, labels: [a]}
+  - {name: j, runtime: 1, runtime: 2}
+events: [{at: 1}, {removeJob: ghost}]
+expect: {binds: {typo: {soon: 1}}}
+`)
+	require.ErrorIs(t, err, berth.ErrInvalid)
+	want := []string{
+		"line 1: node: unknown key", "line 2: nodes[0].resources.cpu: ", `line 3: quotas[0]: quota "a": min "gpu": 3 is above max 2`,
+		"line 5: jobs[0].name: a name is missing", `line 5: jobs[0].preemptible: "maybe" is neither`, "line 5: jobs[0].labels: expected a map",
+		"line 5: jobs[0].tasks: 0 is below 1", "line 5: jobs[0].at: ", "line 6: jobs[1].runtime: the key appears twice",
+		"line 7: events[0]: an event has exactly one of", `line 7: events[1]: the scenario has no job named "ghost"`,
+		`line 2: nodes[1]: the name "n-1" is already used on line 2`, "line 8: expect.binds.typo: the scenario has no job", "line 8: expect.binds.typo.soon: ",
+	}
+	faults := multierr.Errors(err)
+	require.Len(t, faults, len(want), err)
+	for i, fault := range faults {
+		assert.ErrorContains(t, fault, "s.yaml: "+want[i])
+	}
+}
+
+func TestLimits(t *testing.T) {
+	laughs := "a0: &a0 [x, x]\n"
+	for i := range 40 {
+		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+	}
+	for _, c := range [][2]string{
+		{"", "the file is empty"},
+		{"about: a\n---\nabout: b", "a second document"},
+		{"[1, 2]", "expected a map"},
+		{"jobs: [{", "line 1"},
+		{laughs, "aliases expand to more than the limit"},
+		{"jobs: &a [*a]", "inside its own anchor"},
+		{"about: " + strings.Repeat("[", 100) + strings.Repeat("]", 100), "nested deeper than the limit"},
+		{"jobs: [{name: a, copies: 2000000000}]", "above the limit of 2000000"},
+		{"jobs: [{name: a, tasks: 2000000000}]", "above the limit of 1048576"},
+		{"jobs: [{name: a, copies: 2000000}, {name: b}]", "more jobs than the limit"},
+		{"jobs: [{name: a, copies: 1000, tasks: 1000000}]", "more tasks than the limit"},
+		{"jobs: [{name: a, copies: 1000000, labels: {k: " + strings.Repeat("v", 2000) + "}}]", "with its copies written out"},
+		{"nodes: [{name: a, copies: 1000000}]\nevents: [{removeNode: a}, {removeNode: a}, {removeNode: a}]", "more events than the limit"},
+		{"nodes: [{name: a, resources: {cpu: 1e1000000000}}]", "nodes[0].resources.cpu"},
+		{"until: 200000d", "until"},
+	} {
+		_, err := read(c[0])
+		require.ErrorIs(t, err, berth.ErrInvalid, c[1])
+		assert.ErrorContains(t, err, c[1])
+	}
+}
+
+func TestEachExpectationCanHoldAndFail(t *testing.T) {
+	decisions := []sim.Decision{
+		{Op: sim.Bind, Job: "a-0", Node: "n1"},
+		{Op: sim.Bind, Job: "a-1", Node: "n2"},
+		{Op: sim.Evict, Job: "a-1", Node: "n2", Time: time.Minute},
+		{Op: sim.Bind, Job: "a-2", Node: "n2", Time: time.Minute},
+	}
+	result := &sim.Result{Waiting: []sim.Waiting{{Job: "a-1", Reason: "In Cooldown"}}, Warnings: []string{"bad key"}}
+	const evictions = "evictions: {a: {1m: 1}}, "
+	for expect, want := range map[string]string{
+		evictions + "binds: {a: {0: 2}, a-1: {0: 1, 5: 0}, a-2: {60: 1}}, nodes: {a: [n2, n1]}, waiting: {a: cooldown}, warnings: [key]": "",
+		"":                                     "evictions of a-1: expected {}, got {60: 1}",
+		evictions + "binds: {a: {}}":           "binds of a: expected {}, got {0: 2}",
+		evictions + "binds: {a-2: {61: 1}}":    "binds of a-2: expected {61: 1}, got {60: 1}",
+		evictions + "nodes: {a: [n1]}":         "nodes of a: expected [n1], got [n1, n2]",
+		evictions + "waiting: {a-0: cooldown}": "waiting: a-0 does not wait at the end",
+		evictions + "waiting: {a: quota}":      `waiting: the reason of a does not mention "quota": In Cooldown`,
+		evictions + "warnings: [value]":        `warnings: none of the 1 mentions "value"`,
+	} {
+		s, err := read("jobs: [{name: a, copies: 2}, {name: a-2}]\nexpect: {" + expect + "}")
+		require.NoError(t, err)
+		check := s.NewCheck()
+		for _, d := range decisions {
+			check.Record(d)
+		}
+		assert.Equal(t, want, strings.Join(check.Mismatches(result), "\n"), expect)
+	}
+}
