@@ -106,9 +106,24 @@ type row struct {
 	bestEffort  bool
 }
 
-func finish(t *table, nameColumn string, rows []row, limit int) error {
-	if len(rows) < limit || t.Len() == 0 {
-		t.requireUnique(nameColumn, len(rows), func(i int) (string, int) { return rows[i].name, int(rows[i].line) })
+// finish checks the rows against each other, and returns every fault.
+func finish(t *table, nameColumn string, rows []row, seen *sizes) error {
+	if t.cutShort {
+		return t.Err()
+	}
+	lines := make(map[string]int32, len(rows))
+	var cpu int64
+	for i, r := range rows {
+		if earlier, twice := lines[r.name]; !twice {
+			lines[r.name] = r.line
+		} else if r.name != "" {
+			t.Addf(int(r.line), nameColumn, "%s is already on line %d", input.Quote(r.name), earlier)
+		}
+		own := seen.list[r.size].cpu
+		if i > 0 && own == cpu && slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(r.name)) {
+			t.Addf(int(r.line), nameColumn, "%s adds up the rows above it: delete the row", input.Quote(r.name))
+		}
+		cpu += own
 	}
 	return t.Err()
 }
@@ -121,9 +136,9 @@ func ReadNodes(file string, r io.Reader) ([]berth.Node, error) {
 	var rows []row
 	var seen sizes
 	for line := range t.rows(sim.MaxNodes, "nodes") {
-		rows = append(rows, row{name: t.name("sn"), line: int32(line), size: seen.number(readSize(t, "gpu", "model"))})
+		rows = append(input.Room(rows), row{name: t.name("sn"), line: int32(line), size: seen.number(readSize(t, "gpu", "model"))})
 	}
-	if err := finish(t, "sn", rows, sim.MaxNodes); err != nil {
+	if err := finish(t, "sn", rows, &seen); err != nil {
 		return nil, err
 	}
 	kinds, nodes := build(&seen, size.node), make([]berth.Node, len(rows))
@@ -150,9 +165,9 @@ func ReadPods(file string, r io.Reader) (jobs []sim.Job, timed bool, err error) 
 		if timed {
 			pod.at, pod.runtime = readTimes(t)
 		}
-		rows = append(rows, pod)
+		rows = append(input.Room(rows), pod)
 	}
-	if err := finish(t, "name", rows, sim.MaxJobs); err != nil {
+	if err := finish(t, "name", rows, &seen); err != nil {
 		return nil, false, err
 	}
 	groups, jobs := build(&seen, size.groups), make([]sim.Job, len(rows))

@@ -105,6 +105,7 @@ func TestFilesThatAreNoNodeList(t *testing.T) {
 		"line 1: the header lacks sn, gpu": strings.NewReader(pods),
 		"no nodes below the header":        strings.NewReader(header),
 		"gpu: the column appears twice":    strings.NewReader("GPU," + header + "1,a,1,1,1"),
+		`line 4: sn: "Total" adds up`:      strings.NewReader(header + "a,1,1,1\nb,2,1,1\nTotal,3,2,2"),
 		"line 1 is longer than the limit":  endless("\x00"),
 		"stopped reading after 1000":       io.MultiReader(strings.NewReader(header), endless("x\n")),
 	} {

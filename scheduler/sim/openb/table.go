@@ -15,9 +15,6 @@ import (
 	"github.com/berth/berth/scheduler/sim/internal/input"
 )
 
-// maxTitleLines is how far down a file the header may stand.
-const maxTitleLines = 100
-
 // A table reads the rows of a CSV file by the names of its columns.
 type table struct {
 	input.Faults
@@ -27,6 +24,8 @@ type table struct {
 	top     int // the header's line
 	line    int // the current row's line
 	row     []string
+	// cutShort says that there are more rows than the limit.
+	cutShort bool
 }
 
 // openTable finds the header, which is the first line that has all the required
@@ -35,7 +34,7 @@ func openTable(file string, r io.Reader, required, optional []string) *table {
 	t := &table{Faults: input.Faults{File: file}}
 	text := bufio.NewReader(input.Lines(r))
 	nearest, missing := 0, required
-	for t.top < maxTitleLines {
+	for t.top <= input.MaxTitleLines {
 		line, err := text.ReadString('\n')
 		if err != nil && !errors.Is(err, io.EOF) {
 			t.Add(0, "", err)
@@ -111,6 +110,7 @@ func (t *table) rows(limit int, what string) iter.Seq[int] {
 		for !t.Full() && t.next() {
 			if count++; count > limit {
 				t.Addf(t.line, "", "there are more %s than the limit of %d", what, limit)
+				t.cutShort = true
 				return
 			}
 			if !yield(t.line) {
@@ -220,17 +220,4 @@ func (t *table) seconds(column string) (d time.Duration, ok bool) {
 	}
 	t.check(column, err)
 	return d, err == nil
-}
-
-// requireUnique notes each name that an earlier row has too.
-func (t *table) requireUnique(column string, count int, at func(int) (name string, line int)) {
-	first := make(map[string]int, count)
-	for i := 0; i < count && !t.Full(); i++ {
-		name, line := at(i)
-		if earlier, twice := first[name]; !twice {
-			first[name] = line
-		} else if name != "" {
-			t.Addf(line, column, "%s is already on line %d", input.Quote(name), earlier)
-		}
-	}
 }

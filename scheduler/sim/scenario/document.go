@@ -2,9 +2,11 @@ package scenario
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"go.yaml.in/yaml/v3"
 
@@ -27,6 +29,9 @@ func parse(r io.Reader) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if json.Valid(text) {
+		text = escape.ReplaceAllFunc(text, unescape)
+	}
 	var root *yaml.Node
 	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var doc yaml.Node
@@ -44,6 +49,18 @@ func parse(r io.Reader) (*yaml.Node, error) {
 			root = doc.Content[0]
 		}
 	}
+}
+
+// escape matches the two escapes of JSON that the YAML parser refuses: a slash, and
+// a surrogate pair. It matches a backslash too, so as not to start inside one.
+var escape = regexp.MustCompile(`\\(?:\\|/|u[dD][89abAB]..\\u[dD][c-fC-F]..)`)
+
+func unescape(escaped []byte) []byte {
+	var text string
+	if err := json.Unmarshal(fmt.Appendf(nil, `"%s"`, escaped), &text); err != nil || text == `\` {
+		return escaped
+	}
+	return []byte(text)
 }
 
 func isNull(n *yaml.Node) bool {

@@ -65,6 +65,12 @@ events: [{at: 9, removeNode: n}, {at: 1m, restart: true}]
 	}
 }
 
+func TestEveryEscapeOfJSON(t *testing.T) {
+	s, err := read(`{"about":"\ud83d\ude00 \\ud83d\\ude00 \/ \u00e9"}`)
+	require.NoError(t, err)
+	assert.Equal(t, "\U0001F600 \\ud83d\\ude00 / \u00e9", s.About)
+}
+
 func TestEveryFaultIsListedWithItsPlace(t *testing.T) {
 	_, err := read(`node: []
 nodes: [{name: n, copies: 2, resources: {cpu: lots}}, {name: n-1}]

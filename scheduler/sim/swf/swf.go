@@ -93,7 +93,10 @@ func (l *log) scan(r io.Reader) {
 		case line[0] == ';' || line[0] == '#':
 			l.readComment(line[1:])
 		case l.jobLines == 0 && !mostlyNumbers(line):
-			l.titles++
+			if l.titles++; l.titles > input.MaxTitleLines {
+				l.Addf(l.line, "", "found no job in %d lines of text: the file must be an SWF log, plain or gzipped", l.titles)
+				return
+			}
 		default:
 			l.readJob(string(line))
 		}
@@ -159,7 +162,7 @@ func (l *log) check(field string, err error) {
 func (l *log) split(line string) {
 	l.fields = l.fields[:0]
 	for f := range strings.FieldsSeq(line) {
-		if l.fields = append(l.fields, strings.TrimRight(f, ",;")); len(l.fields) == fieldExpected {
+		if l.fields = append(l.fields, strings.TrimSuffix(strings.TrimSuffix(f, ","), ";")); len(l.fields) == fieldExpected {
 			return
 		}
 	}
@@ -196,7 +199,7 @@ func (l *log) readJob(line string) {
 	case r.at < 0:
 		l.fault(fieldSubmit, "submit time", fmt.Errorf("%s is negative", l.fields[fieldSubmit-1]))
 	default:
-		l.records = append(l.records, r)
+		l.records = append(input.Room(l.records), r)
 		l.tasks += int64(r.size)
 	}
 }

@@ -25,7 +25,7 @@ func decimal(text string) (float64, error) {
 		return 0, fmt.Errorf("a number is missing")
 	case len(text) > maxNumberBytes:
 		return 0, fmt.Errorf("%s is longer than the limit of %d characters", Quote(text), maxNumberBytes)
-	case strings.Trim(text, "+-.eE0123456789") != "" || strings.ContainsAny(text, "xX_"):
+	case strings.Trim(text, "+-.eE0123456789") != "":
 		return 0, notNumber(text)
 	}
 	f, err := strconv.ParseFloat(text, 64)

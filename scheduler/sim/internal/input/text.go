@@ -3,6 +3,7 @@
 package input
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"io/fs"
@@ -19,6 +20,9 @@ const (
 	MaxLines      = 10_000_000
 	MaxLineBytes  = 64 << 10
 )
+
+// MaxTitleLines bounds the lines of text above a trace's header or first job.
+const MaxTitleLines = 100
 
 // MaxNameBytes bounds a name, as Kubernetes does.
 const MaxNameBytes = 253
@@ -69,27 +73,36 @@ type lines struct {
 
 func (l *lines) Read(p []byte) (int, error) {
 	n, err := l.r.Read(p)
-	kept := 0
-	for _, c := range p[:n] {
-		repeat := c == '\n' && l.afterCR
-		l.afterCR = c == '\r'
-		if repeat {
-			continue
-		}
-		if l.length++; c == '\n' || c == '\r' {
-			c, l.length = '\n', 0
-			l.count++
-		}
-		if l.length > MaxLineBytes {
+	if l.afterCR || bytes.IndexByte(p[:n], '\r') >= 0 {
+		n = l.replaceCR(p[:n])
+	}
+	for line := range bytes.Lines(p[:n]) {
+		if l.length += len(line); l.length > MaxLineBytes {
 			return 0, fmt.Errorf("line %d is longer than the limit of %d KiB", l.count+1, MaxLineBytes>>10)
 		}
-		p[kept] = c
-		kept++
+		if line[len(line)-1] == '\n' {
+			l.count, l.length = l.count+1, 0
+		}
 	}
 	if l.count > MaxLines {
 		return 0, fmt.Errorf("the file has more lines than the limit of %d", MaxLines)
 	}
-	return kept, err
+	return n, err
+}
+
+// replaceCR turns "\r\n" and "\r" into "\n" in place, and returns the new length.
+func (l *lines) replaceCR(p []byte) (kept int) {
+	for _, c := range p {
+		repeat := c == '\n' && l.afterCR
+		if l.afterCR = c == '\r'; l.afterCR {
+			c = '\n'
+		}
+		if !repeat {
+			p[kept] = c
+			kept++
+		}
+	}
+	return kept
 }
 
 // CheckText returns an error if decoding had to replace some bytes of text.

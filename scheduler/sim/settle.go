@@ -1,0 +1,61 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// ErrUnsettled matches the error for a run that makes no progress and would not
+// end, such as one with time slicing and no end time.
+var ErrUnsettled = errors.New("the run does not settle")
+
+// Limits on what may happen while no job arrives, no event applies and no task finishes.
+const (
+	// maxIdleEvictions is for one job, when nothing is to come that could end them.
+	maxIdleEvictions = 1000
+	// maxIdleSteps is for cycles and evictions together, whatever is to come. Each
+	// live task adds stepsPerTask to it.
+	maxIdleSteps = 1_000_000
+	stepsPerTask = 8
+)
+
+// churn counts what has happened since the last progress.
+type churn struct {
+	steps     int
+	evictions map[int32]int
+	// suspect is a job that has just reached a multiple of maxIdleEvictions.
+	suspect *int32
+}
+
+func (c *churn) evicted(job int32) {
+	if c.evictions == nil {
+		c.evictions = map[int32]int{}
+	}
+	if c.evictions[job]++; c.evictions[job]%maxIdleEvictions == 0 {
+		c.suspect = new(job)
+	}
+}
+
+func (h *host) progress() {
+	h.churn, h.result.End = churn{}, h.now
+}
+
+func (h *host) checkSettling() error {
+	c := &h.churn
+	if c.steps > maxIdleSteps+stepsPerTask*h.liveTasks {
+		return fmt.Errorf(`%w: there have been %d cycles and evictions since a job arrived or a task finished; set an earlier "until"`, ErrUnsettled, c.steps)
+	}
+	if c.suspect != nil && !h.reliefIsComing() {
+		return fmt.Errorf(`%w: job %q has been evicted %d times since a job arrived or a task finished; jobs that take turns for ever need an "until"`,
+			ErrUnsettled, h.workload.Jobs[*c.suspect].Name, c.evictions[*c.suspect])
+	}
+	c.suspect = nil
+	return nil
+}
+
+// reliefIsComing reports whether something is due that could end the evictions.
+func (h *host) reliefIsComing() bool {
+	return h.workload.Until != nil || len(h.events) > 0 || h.submitted < len(h.arrivals) ||
+		slices.ContainsFunc(h.timers, func(t *task) bool { return h.churn.evictions[t.job] == 0 })
+}
