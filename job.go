@@ -71,9 +71,7 @@ func (j Job) Validate() error {
 	if j.MinAvailable < 0 || j.MinAvailable > MaxTasks {
 		f.add("minimum", fmt.Sprintf("%d is not between 0 and %d", j.MinAvailable, MaxTasks))
 	}
-	if s := j.Submitted.Unix(); s < firstSecond || s > lastSecond {
-		f.add("submit time", "the year is not between 1 and 9999")
-	}
+	f.checkTime("submit time", j.Submitted)
 	if n := len(j.Groups); n == 0 || n > MaxGroups {
 		f.add("groups", fmt.Sprintf("there are %d, and must be between 1 and %d", n, MaxGroups))
 		return f.err
@@ -88,9 +86,6 @@ func (j Job) Validate() error {
 	}
 	return f.err
 }
-
-// The span of times that RFC 3339, and so a stored status, can hold.
-const firstSecond, lastSecond = -62135596800, 253402300799
 
 func (f *faults) checkGroup(i int, g *Group) {
 	field := func(name string) string { return fmt.Sprintf("group %d: %s", i, name) }

@@ -1,6 +1,9 @@
 package berth
 
-import "unicode/utf8"
+import (
+	"time"
+	"unicode/utf8"
+)
 
 // Limits on input. Anything beyond one is refused with a [Fault].
 const (
@@ -27,4 +30,12 @@ func nameFault(name string) string {
 		return "must be valid UTF-8"
 	}
 	return ""
+}
+
+// checkTime refuses a time that RFC 3339, and so a stored status, cannot hold.
+func (f *faults) checkTime(field string, t time.Time) {
+	const firstSecond, lastSecond = -62135596800, 253402300799
+	if s := t.Unix(); s < firstSecond || s > lastSecond {
+		f.add(field, "the year is not between 1 and 9999")
+	}
 }

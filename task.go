@@ -1,5 +1,7 @@
 package berth
 
+import "time"
+
 // A Task is a task that the host names: either one of a job that does not count
 // its tasks, or a foreign task, which someone else placed.
 //
@@ -9,12 +11,18 @@ type Task struct {
 	// ID is unique among the tasks of the job, or among foreign tasks.
 	ID string
 	// Job and Group say whose task it is. Both are empty for a foreign task.
+	// A task may move to another group of its job, and then takes that group's request at once.
 	Job, Group string
 	// Node is where the task is known to run. The node need not be known yet.
 	// Empty says nothing: a new task waits, and a placed one stays placed.
 	Node string
 	// Leaving says that the task on Node is shutting down.
 	Leaving bool
+	// Started is when a job's task began to run on Node. It is read only if the
+	// scheduler did not bind the task there. Zero means the time of the next cycle.
+	Started time.Time
+	// Finished says that a job's task has ended successfully, and holds no room.
+	Finished bool
 	// Request is what a foreign task uses. A job's task takes its group's.
 	Request Resources
 }
@@ -29,6 +37,10 @@ func (t Task) Validate() error {
 	if t.Job == "" && t.Group != "" {
 		f.add("group", "a task without a job has no group")
 	}
+	if t.Job == "" && t.Finished {
+		f.add("finished", "a task without a job is removed when it ends")
+	}
+	f.checkTime("start time", t.Started)
 	if t.Job != "" && len(t.Request) > 0 {
 		f.add("request", "a task of a job takes its group's request")
 	}

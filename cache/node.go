@@ -25,6 +25,9 @@ func (n NodeState) Idle(r Resource) int64 { return store.State(n).Room().At(r.id
 // Used returns Allocatable less Idle.
 func (n NodeState) Used(r Resource) int64 { return n.Allocatable(r) - n.Idle(r) }
 
+// Tasks counts the tasks whose room is used, foreign and nominated ones included.
+func (n NodeState) Tasks() int { return store.State(n).Tasks() }
+
 // Label returns the value of a label, and whether the node has it.
 func (n NodeState) Label(key string) (string, bool) {
 	value, ok := store.State(n).Kind().Labels[key]

@@ -93,7 +93,9 @@ func (s *Store) Stamp(t *Task) {
 }
 
 // Settle brings up to date what follows from a job's tasks and the present time.
-func (s *Store) Settle(j *Job) {
+// If extra, all that has happened to it since is the bind of one elastic extra.
+func (s *Store) Settle(j *Job, extra bool) {
+	s.Revision++
 	running, missing := int(j.In[Running]), j.Missing()
 	if j.QueuedAt.IsZero() {
 		j.QueuedAt = s.Now
@@ -109,26 +111,30 @@ func (s *Store) Settle(j *Job) {
 	} else if j.ShortSince.IsZero() {
 		j.ShortSince = s.Now
 	}
-	if missing < 0 || running < 2 {
-		running = 1
+	// A run of extras would otherwise read all of the job's tasks for each one.
+	if extra && j.Gang && j.Whole == 1 && j.LastBound >= s.Now.UnixMilli() {
+		return
 	}
-	if running > 1 || j.Whole > 1 {
-		s.weigh(j, running)
+	if running > 1 || j.Gang {
+		s.weigh(j)
 	}
 }
 
 // weigh records what evicting one task of the job costs, and marks the nodes on which that has changed.
-func (s *Store) weigh(j *Job, whole int) {
-	last := noTime
+func (s *Store) weigh(j *Job) {
+	gang, whole, last := j.In[Running] > 1, 1, noTime
+	if gang && j.Missing() >= 0 {
+		whole = int(j.In[Running])
+	}
 	for t := range j.Tasks() {
 		if t.Phase == Running && t.Since.After(last) {
 			last = t.Since
 		}
 	}
-	if j.Whole == whole && j.LastBound == last.UnixMilli() {
+	if j.Gang == gang && j.Whole == whole && j.LastBound == last.UnixMilli() {
 		return
 	}
-	j.Whole, j.LastBound = whole, last.UnixMilli()
+	j.Gang, j.Whole, j.LastBound = gang, whole, last.UnixMilli()
 	for t := range j.Tasks() {
 		if t.Phase == Running {
 			s.touch(t.Node)

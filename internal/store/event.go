@@ -27,9 +27,11 @@ type Event struct {
 	Kind EventKind
 	// Reweighed says that a job changed in what makes its placed tasks victims or not.
 	Reweighed bool
-	Cause     string
-	Job       *Job
-	Task      *Task
+	// Quiet says that no plugin hears of the event.
+	Quiet bool
+	Cause string
+	Job   *Job
+	Task  *Task
 	// Shape is what the task held or was promised.
 	Shape *Shape
 	Node  *Node
@@ -53,6 +55,7 @@ const (
 
 func (s *Store) emit(e Event) {
 	s.Revision++
+	e.Quiet = e.Kind == Noted || e.Job != nil && e.Job.Presence == Restored
 	s.Events = append(s.Events, e)
 }
 

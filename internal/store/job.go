@@ -26,8 +26,10 @@ type Job struct {
 	Labels, Annotations map[string]string
 	// Claims are the job's committed claims, in the order in which they were placed.
 	Claims []*Task
-	// Whole is how many tasks go if one is evicted, and LastBound is the latest
-	// of their bind times in milliseconds, as of the last [Store.Settle].
+	// Gang says that several tasks are running. If so, Whole is how many go when
+	// one is evicted, and LastBound is the latest of their bind times in
+	// milliseconds. All three are as of the last [Store.Settle].
+	Gang      bool
 	Whole     int
 	LastBound int64
 
@@ -43,8 +45,10 @@ type Book struct {
 	Unsettled, Unsaved bool
 	// Saved says that the host has a status for the job.
 	Saved bool
-	// Tracked says that some timer or index may hold the job.
-	Tracked bool
+	// Doubted says that the job's claims are to be reviewed.
+	Doubted bool
+	// Waiting says that, when last settled, the job was below its minimum and had the tasks to reach it.
+	Waiting bool
 }
 
 // Presence says whether the host wants a job.
@@ -175,6 +179,11 @@ func (g *Group) find(id string) (int, bool) {
 func (g *Group) insert(t *Task) {
 	i, _ := g.find(t.ID)
 	g.Tasks, g.waitingFrom = slices.Insert(g.Tasks, i, t), min(g.waitingFrom, i)
+}
+
+func (g *Group) remove(t *Task) {
+	i, _ := g.find(t.ID)
+	g.Tasks, g.waitingFrom = slices.Delete(g.Tasks, i, i+1), min(g.waitingFrom, i)
 }
 
 // AppendUnplaced appends the first tasks that wait for a node, up to a limit.

@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"go.uber.org/multierr"
 
@@ -18,48 +19,51 @@ func (s *Store) SetTask(spec *berth.Task) error {
 	if j == nil || j.Presence != Set {
 		return fault("task", spec.ID, "job", fmt.Sprintf("%q has not been set", spec.Job))
 	}
-	t := j.Task(spec.ID)
-	if t == nil {
-		var err error
-		if t, err = s.addNamed(j, spec); err != nil {
-			return err
-		}
-	} else if t.Group.Name != spec.Group {
-		return fault("task", spec.ID, "group", fmt.Sprintf("the task is in group %q, and cannot move to %q", t.Group.Name, spec.Group))
-	} else if !t.Named {
-		return countsItsTasks(spec)
-	}
-	if spec.Node == "" || t.Phase == Finished {
-		return nil
-	}
-	s.adopt(t, spec.Node)
-	if spec.Leaving {
-		s.leave(t, CauseReported)
-	}
-	return nil
-}
-
-func countsItsTasks(spec *berth.Task) error {
-	return fault("task", spec.ID, "job", fmt.Sprintf("%q counts its tasks, so Berth names them", spec.Job))
-}
-
-func (s *Store) addNamed(j *Job, spec *berth.Task) (*Task, error) {
-	g := j.group(spec.Group)
+	t, err := s.named(j, spec)
 	switch {
+	case err != nil || t.Phase == Finished:
+	case spec.Finished:
+		s.finish(t)
+	case spec.Node != "":
+		if s.adopt(t, spec.Node, spec.Started.UTC()); spec.Leaving {
+			s.leave(t, CauseReported)
+		}
+	}
+	return err
+}
+
+// named returns the job's task, which it adds or moves to the spec's group if need be.
+func (s *Store) named(j *Job, spec *berth.Task) (*Task, error) {
+	t, g := j.Task(spec.ID), j.group(spec.Group)
+	switch {
+	case t != nil && t.Named && (t.Group == g || t.Retired):
+		return t, nil
+	case t != nil && !t.Named || slices.ContainsFunc(j.Groups, func(g *Group) bool { return g.Shape != nil && g.Count > 0 }):
+		return nil, fault("task", spec.ID, "job", fmt.Sprintf("%q counts its tasks, so Berth names them", j.Name))
 	case g == nil || g.Shape == nil:
 		return nil, fault("task", spec.ID, "group", fmt.Sprintf("job %q has no group %q", j.Name, spec.Group))
-	case slices.ContainsFunc(j.Groups, func(g *Group) bool { return g.Shape != nil && g.Count > 0 }):
-		return nil, countsItsTasks(spec)
-	case j.Size >= berth.MaxTasks:
+	case t == nil && j.Size >= berth.MaxTasks:
 		return nil, fault("task", spec.ID, "job", fmt.Sprintf("%q is at the limit of %d tasks", j.Name, berth.MaxTasks))
 	}
-	if err := s.checkRequest(spec.ID, g.Shape, nil); err != nil {
+	if err := s.checkRequest(spec.ID, g.Shape, t); err != nil {
 		return nil, err
 	}
-	t := &Task{ID: spec.ID, Job: j, Group: g, Shape: g.Shape, Record: Record{Named: true}}
+	if t == nil {
+		t = &Task{ID: spec.ID, Job: j, Record: Record{Named: true}}
+	} else {
+		if t.Phase.Holds() {
+			s.emitTask(TaskGone, CauseReported, t, t.Node)
+		}
+		s.withdraw(t)
+		t.Group.remove(t)
+	}
+	t.Group, t.Shape = g, g.Shape
 	g.insert(t)
 	s.enter(t)
-	s.emitJob(JobChanged, j)
+	s.emit(Event{Kind: JobChanged, Job: j, Quota: j.Quota, Reweighed: t.Node != nil})
+	if t.Phase.Holds() {
+		s.tell(t, CauseReported)
+	}
 	return t, nil
 }
 
@@ -67,7 +71,7 @@ func (s *Store) addNamed(j *Job, spec *berth.Task) (*Task, error) {
 func (s *Store) checkRequest(id string, shape *Shape, replaced *Task) (err error) {
 	for _, a := range shape.Request {
 		others := s.requested.At(a.ID)
-		if replaced != nil {
+		if replaced != nil && replaced.Phase != Finished {
 			others -= replaced.Shape.Amount(a.ID)
 		}
 		if others > berth.MaxAmount-a.Value {
@@ -78,7 +82,7 @@ func (s *Store) checkRequest(id string, shape *Shape, replaced *Task) (err error
 }
 
 // adopt takes the host's word that a job's task runs on a node.
-func (s *Store) adopt(t *Task, node string) {
+func (s *Store) adopt(t *Task, node string, started time.Time) {
 	if t.Phase.Holds() && t.Node.Name == node {
 		s.confirm(t)
 		return
@@ -90,10 +94,28 @@ func (s *Store) adopt(t *Task, node string) {
 		s.DropClaims(t.Job, CauseBound)
 	}
 	if t.Job.In[Running] == 0 {
-		t.Job.Started = noTime
+		t.Job.Started = started
 	}
 	s.place(t, s.node(node), CauseReported)
-	t.Since, t.Confirmed = noTime, true
+	t.Since, t.Confirmed = started, true
+}
+
+// finish takes the host's word that a job's task has ended successfully.
+func (s *Store) finish(t *Task) {
+	switch {
+	case t.Retired:
+		s.exit(t, CauseFinished)
+	case t.Phase.Holds():
+		s.unplace(t, Finished, CauseFinished)
+	default:
+		if t.Phase == Claimed {
+			s.DropClaims(t.Job, CauseRemoved)
+		}
+		s.withdraw(t)
+		t.Phase = Finished
+		s.enter(t)
+		s.emitJob(JobChanged, t.Job)
+	}
 }
 
 var unparsed = &Parsed{}
@@ -153,8 +175,7 @@ func (s *Store) delete(t *Task) {
 		s.foreign.remove(t.ID)
 		return
 	}
-	i, _ := g.find(t.ID)
-	g.Tasks, g.waitingFrom = slices.Delete(g.Tasks, i, i+1), min(g.waitingFrom, i)
+	g.remove(t)
 	s.emitJob(JobChanged, j)
 	s.buryIfEmpty(j)
 }

@@ -40,11 +40,7 @@ func (s *Store) Report(job, task string, token uint64, outcome Outcome) {
 	case HasExited:
 		s.exit(t, CauseExited)
 	case HasFinished:
-		if t.Retired {
-			s.exit(t, CauseFinished)
-		} else {
-			s.unplace(t, Finished, CauseFinished)
-		}
+		s.finish(t)
 	}
 }
 

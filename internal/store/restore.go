@@ -57,14 +57,22 @@ func (s *Store) FinishRestore(j *Job, removed bool) {
 	}
 }
 
-// Announce tells of the placed tasks of a restored job, which the host has now set or given up.
-func (s *Store) Announce(j *Job) {
+// announce tells of the tasks of a restored job, which the host has now set or given up.
+func (s *Store) announce(j *Job) {
 	for t := range j.Tasks() {
-		if t.Phase.Holds() {
-			s.emitTask(TaskPlaced, CauseRestored, t, t.Node)
-		}
-		if t.Phase == Leaving {
-			s.emitTask(TaskLeaving, CauseRestored, t, t.Node)
-		}
+		s.tell(t, CauseRestored)
+	}
+}
+
+// tell emits the events that would have brought a task to its present phase.
+func (s *Store) tell(t *Task, cause string) {
+	if t.Phase == Claimed {
+		s.emitTask(ClaimMade, cause, t, t.Node)
+	}
+	if t.Phase.Holds() {
+		s.emitTask(TaskPlaced, cause, t, t.Node)
+	}
+	if t.Phase == Leaving {
+		s.emitTask(TaskLeaving, cause, t, t.Node)
 	}
 }

@@ -79,12 +79,22 @@ func (t *Task) promisedAt() uint64 {
 
 // State is a node as a cacheable hook sees it.
 type State struct {
-	kind *Kind
-	room Vector
+	kind  *Kind
+	room  Vector
+	tasks int
 }
 
-// StateOf returns the state of a node of that kind with that much free room.
-func StateOf(kind *Kind, room Vector) State { return State{kind, room} }
+// StateOf returns the node's state in a view that leaves it that much room, with some more tasks or fewer.
+func StateOf(n *Node, view View, room Vector, more int) State {
+	tasks := len(n.Tasks) + len(n.Claims) + more
+	if view == Later {
+		tasks -= int(n.Leavers)
+	}
+	return State{n.Kind, room, tasks}
+}
+
+// Tasks counts the tasks that hold or are promised room in the view.
+func (s State) Tasks() int { return s.tasks }
 
 // Kind returns the node's kind.
 func (s State) Kind() *Kind { return s.kind }

@@ -121,7 +121,7 @@ func (g *Group) afterChange(count int, shape *Shape) (tasks, kept int) {
 }
 
 func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Parsed) {
-	event := Event{Kind: JobAdded}
+	event, restored := Event{Kind: JobAdded}, j != nil && j.Presence == Restored
 	if j == nil {
 		j = s.newJob(spec.Name, Standing{Seq: s.next()})
 	} else {
@@ -149,9 +149,12 @@ func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Par
 	for t := range j.Tasks() {
 		s.enter(t)
 	}
-	s.retire(j, surplus)
 	event.Job, event.Quota = j, j.Quota
 	s.emit(event)
+	if restored {
+		s.announce(j)
+	}
+	s.retire(j, surplus)
 }
 
 func (s *Store) newJob(name string, standing Standing) *Job {
@@ -245,7 +248,10 @@ func (s *Store) RemoveJob(name string) {
 	if j == nil || j.Presence == Removed {
 		return
 	}
-	j.Presence = Removed
+	restored := j.Presence == Restored
+	if j.Presence = Removed; restored {
+		s.announce(j)
+	}
 	s.retire(j, slices.Collect(j.Tasks()))
 	for _, g := range j.Groups {
 		s.clearShape(g)

@@ -73,7 +73,10 @@ type Backoff struct {
 	Until time.Time
 }
 
-const firstBackoff, longestBackoff = time.Second, 10 * time.Second
+const firstBackoff = time.Second
+
+// LongestBackoff is where the doubling stops.
+const LongestBackoff = 10 * time.Second
 
 func failedAgain(b *Backoff) *Backoff {
 	if b == nil {
@@ -84,7 +87,7 @@ func failedAgain(b *Backoff) *Backoff {
 
 func (b *Backoff) stamp(now time.Time) {
 	if b != nil && b.Until.IsZero() {
-		b.Until = now.Add(min(firstBackoff<<min(b.Failures-1, 8), longestBackoff))
+		b.Until = now.Add(min(firstBackoff<<min(b.Failures-1, 8), LongestBackoff))
 	}
 }
 

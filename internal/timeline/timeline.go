@@ -86,3 +86,6 @@ func Earliest(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// At returns the thing's deadline, or the zero time.
+func (l *Timeline[T]) At(thing T) time.Time { return l.of[thing].at }

@@ -1,0 +1,83 @@
+// Package elasticquota shares a cluster among a tree of quotas. Each has a
+// guarantee and a cap, borrows what others leave idle, and gets its own share back.
+//
+// A quota's entitlement is its fair share of the cluster, given what everyone
+// asks for. It is no cap. It decides which quota goes first, who may evict, and
+// whose tasks the reclaim action may take.
+package elasticquota
+
+import (
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/scheduler"
+)
+
+// Name is the plugin's name.
+const Name = "elasticquota"
+
+// The codes of the plugin's refusals.
+const (
+	// CodeUnknown is a job whose quota, or an ancestor of it, has not been set.
+	CodeUnknown = "unknown-quota"
+	// CodeNotLeaf is a job whose quota has quotas below it.
+	CodeNotLeaf = "not-a-leaf"
+	// CodeMax is a job that would take its quota or an ancestor over max.
+	CodeMax = "quota-max"
+	// CodeNonPreemptible is a non-preemptible job that would not fit in its quota's min with the others.
+	CodeNonPreemptible = "quota-non-preemptible"
+	// CodeUnlent is a job that would use the unused min of a quota that does not lend.
+	CodeUnlent = "quota-unlent"
+	// CodeBorrow is a job that may not displace others, as its quota would end above its entitlement.
+	CodeBorrow = "quota-borrow"
+	// CodeNoSurplus is a job whose victims' quotas have too little above their entitlement.
+	CodeNoSurplus = "quota-no-surplus"
+)
+
+// Plugin enforces quotas.
+type Plugin struct {
+	// books is nil until it is needed, and after any change of the tree.
+	books *ledger
+	// surplusAwaited says that a job may be parked with CodeNoSurplus.
+	surplusAwaited bool
+	// hintWork is what hints have spent on entitlements since a job was last tried.
+	hintWork int
+}
+
+// New returns the plugin.
+func New() *Plugin { return &Plugin{} }
+
+// Name returns [Name].
+func (*Plugin) Name() string { return Name }
+
+// Register adds the plugin's hooks.
+func (p *Plugin) Register(r *scheduler.Registry) error {
+	*p = Plugin{}
+	r.AddPreEnqueueFn(inLeaf)
+	r.AddAdmissionFn(p.admit)
+	r.AddLaneOrderFn(p.rank)
+	r.AddVictimPoolFn(p.pools)
+	r.AddVictimSetFilterFn(p.leavesEntitlement)
+	r.AddEventFn(p.observe)
+	r.AddQueueingHintFn(p.hint)
+	return nil
+}
+
+func (p *Plugin) ledger(s *scheduler.Session) *ledger {
+	if p.books == nil {
+		p.books = newLedger(s.Cluster())
+	}
+	return p.books
+}
+
+// rank puts a quota whose next job would borrow behind those whose next job would not.
+func (p *Plugin) rank(s *scheduler.Session, r scheduler.Request) int {
+	books, q := p.ledger(s), r.Job().Quota()
+	for resource, amount := range r.Amounts() {
+		if !books.entitledTo(q, resource, committed(q, resource)+amount) {
+			return 1
+		}
+	}
+	return 0
+}
+
+// committed is what a quota holds once its leaving tasks are gone and its claims are met.
+func committed(q cache.Quota, r cache.Resource) int64 { return q.Used(r) - q.Leaving(r) + q.Claimed(r) }

@@ -1,0 +1,209 @@
+package elasticquota
+
+import (
+	"math"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/cache"
+)
+
+// A ledger works out entitlements, and only those that are asked for.
+//
+// Invariant: it mirrors the tree as it was made, and every leaf whose demand has
+// changed since it was last read is in changed. So one change of demand costs the
+// depth of the tree, and siblings are divided again only when they are contended.
+type ledger struct {
+	cluster cache.Cluster
+	// root stands for the cluster. Quotas with an unknown ancestor are not in the tree.
+	root     *account
+	accounts map[cache.Quota]*account
+	columns  map[cache.Resource]*column
+	changed  []*account
+	// work counts the siblings that have been divided.
+	work int
+}
+
+type account struct {
+	quota    cache.Quota
+	index    int
+	parent   *account
+	children []*account
+	// reserving are the children that do not lend, or have such a quota below them.
+	reserving []*account
+	changed   bool
+}
+
+// A column is the ledger for one resource.
+type column struct {
+	resource cache.Resource
+	cells    []cell
+	total    int64
+	// unlent is the sum of the mins of all quotas that do not lend.
+	unlent int64
+	// version changes with the total and with any demand.
+	version int
+}
+
+type cell struct {
+	min, max int64
+	// weight is negative where it is the cluster's total.
+	weight        int64
+	demand, share int64
+	// wanted and mins are sums over the children, whose shares are those of version dividedAt.
+	wanted, mins int64
+	dividedAt    int
+}
+
+func newLedger(cluster cache.Cluster) *ledger {
+	l := &ledger{cluster: cluster, root: &account{}, accounts: map[cache.Quota]*account{}, columns: map[cache.Resource]*column{}}
+	for q := range cluster.Quotas() {
+		if _, below := q.Parent(); q.Known() && !below {
+			l.open(q, l.root)
+		}
+	}
+	return l
+}
+
+func (l *ledger) open(q cache.Quota, parent *account) {
+	a := &account{quota: q, index: len(l.accounts) + 1, parent: parent}
+	l.accounts[q], parent.children = a, append(parent.children, a)
+	for child := range q.Children() {
+		l.open(child, a)
+	}
+	if !q.Lends() || len(a.reserving) > 0 {
+		parent.reserving = append(parent.reserving, a)
+	}
+}
+
+// noteDemand says that a quota's demand may have changed.
+func (l *ledger) noteDemand(q cache.Quota) {
+	if len(l.columns) == 0 {
+		return
+	}
+	if a := l.accounts[q]; a != nil && !a.changed {
+		a.changed, l.changed = true, append(l.changed, a)
+	}
+}
+
+// column returns the resource's column, up to date.
+func (l *ledger) column(r cache.Resource) *column {
+	for _, a := range l.changed {
+		a.changed = false
+		for _, c := range l.columns {
+			c.update(a)
+		}
+	}
+	l.changed = l.changed[:0]
+	c := l.columns[r]
+	if c == nil {
+		// Only names that have gone out of use can make so many.
+		if len(l.columns) > berth.MaxResources {
+			clear(l.columns)
+		}
+		c = &column{resource: r, cells: make([]cell, len(l.accounts)+1), version: 1}
+		c.fill(l.root)
+		l.columns[r] = c
+	}
+	// The default quota, which sorts first, also has the jobs that a restart has yet to name a quota for.
+	c.update(l.root.children[0])
+	if total := l.cluster.Total(r); total != c.total {
+		c.total = total
+		c.version++
+	}
+	return c
+}
+
+func (c *column) fill(parent *account) {
+	for _, a := range parent.children {
+		c.fill(a)
+		own, above, q := &c.cells[a.index], &c.cells[parent.index], a.quota
+		limit, capped := q.Max(c.resource)
+		weight, weighted := q.Weight(c.resource)
+		own.min, own.max, own.weight = q.Min(c.resource), math.MaxInt64, -1
+		if capped {
+			own.max, own.weight = limit, limit
+		}
+		if weighted {
+			own.weight = weight
+		}
+		if !q.Lends() {
+			c.unlent += own.min
+		}
+		own.demand = c.demand(a)
+		above.wanted, above.mins = above.wanted+own.demand, above.mins+own.min
+	}
+}
+
+func (c *column) demand(a *account) int64 {
+	own := &c.cells[a.index]
+	demand := own.wanted
+	if len(a.children) == 0 {
+		demand = a.quota.Demand(c.resource)
+	}
+	if !a.quota.Lends() {
+		demand = max(demand, own.min)
+	}
+	return min(demand, own.max)
+}
+
+func (c *column) update(a *account) {
+	for ; a.parent != nil; a = a.parent {
+		change := c.demand(a) - c.cells[a.index].demand
+		if change == 0 {
+			return
+		}
+		c.cells[a.index].demand += change
+		c.cells[a.parent.index].wanted += change
+		c.version++
+	}
+}
+
+// entitlement returns a quota's share of a resource. That of a quota outside the tree is zero.
+func (l *ledger) entitlement(q cache.Quota, r cache.Resource) int64 {
+	if a := l.accounts[q]; a != nil {
+		return l.share(l.column(r), a)
+	}
+	return 0
+}
+
+// entitledTo reports whether a quota's entitlement is at least an amount.
+func (l *ledger) entitledTo(q cache.Quota, r cache.Resource, amount int64) bool {
+	a, c := l.accounts[q], l.column(r)
+	return a != nil && (amount <= c.assured(a) || amount <= c.cells[a.index].demand && amount <= l.share(c, a))
+}
+
+// assured returns a floor under a share that takes no dividing.
+func (c *column) assured(a *account) int64 {
+	if a.parent == nil {
+		return c.total
+	}
+	own := &c.cells[a.index]
+	return min(own.demand, scaled(own.min, c.assured(a.parent), c.cells[a.parent.index].mins))
+}
+
+func (l *ledger) share(c *column, a *account) int64 {
+	if a.parent == nil {
+		return c.total
+	}
+	own, above := &c.cells[a.index], &c.cells[a.parent.index]
+	if above.dividedAt == c.version {
+		return own.share
+	}
+	total := l.share(c, a.parent)
+	if own.demand == 0 || above.wanted <= total && own.weight != 0 {
+		return own.demand
+	}
+	siblings := make([]claimant, len(a.parent.children))
+	for i, sibling := range a.parent.children {
+		s := &c.cells[sibling.index]
+		if siblings[i] = (claimant{demand: s.demand, min: s.min, weight: s.weight}); s.weight < 0 {
+			siblings[i].weight = c.total
+		}
+	}
+	divide(total, above.mins, siblings)
+	for i, sibling := range a.parent.children {
+		c.cells[sibling.index].share = siblings[i].share
+	}
+	above.dividedAt, l.work = c.version, l.work+len(siblings)
+	return own.share
+}

@@ -1,0 +1,179 @@
+package scheduler
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/internal/timeline"
+	"github.com/berth/berth/scheduler/internal/cycle"
+	"github.com/berth/berth/scheduler/internal/hook"
+)
+
+// Explain says where a job stands, and why it waits.
+//
+// The reasons come from running the very attempt that a cycle would, at the time
+// of the last cycle, without committing it. So they are never stale, and cost
+// nothing until someone asks. Asking costs about one scan of the nodes for each
+// class of jobs, until something changes.
+func (s *Scheduler) Explain(job string) Explanation {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e := Explanation{Job: job, State: Unknown}
+	j := s.store.Job(job)
+	if j == nil || j.Presence != store.Set {
+		return e
+	}
+	switch {
+	case j.Missing() > 0 || j.Size+j.Departed == 0:
+		e.State = Waiting
+	case j.Unplaced()+j.Placed() == 0:
+		e.State = Done
+	default:
+		e.State = Running
+	}
+	if e.State == Waiting || j.Unplaced() > 0 {
+		s.cycle.Dry(func() {
+			s.explain(&e, j)
+			s.addNotes(&e, j)
+		})
+	}
+	for _, r := range e.Reasons {
+		e.Until = timeline.Earliest(e.Until, r.Until)
+	}
+	return e
+}
+
+func (s *Scheduler) explain(e *Explanation, j *store.Job) {
+	add := func(r Reason) { e.Reasons = append(e.Reasons, r) }
+	have := j.Size + j.Departed
+	switch {
+	case have < j.Minimum() || have == 0:
+		add(Reason{Code: CodeIncomplete, Message: fmt.Sprintf("the gang is incomplete, with %d of %d tasks", have, max(j.Minimum(), 1))})
+		return
+	case !j.Ready():
+		add(Reason{Code: CodeLeaving, Message: "its own tasks are still leaving"})
+		return
+	case j.Backoff.Holds(s.store.Now):
+		add(Reason{Code: CodeBackoff, Message: "it is backing off after a failed bind or hook", Until: j.Backoff.Until})
+		return
+	}
+	d := s.cycle.Diagnose(j)
+	switch {
+	case d.Failure != nil:
+		add(Reason{Code: CodeError, Plugin: d.Failure.Plugin.Name, Message: d.Failure.Err.Error()})
+	case d.Ready:
+		add(Reason{Code: CodeReady, Message: "it is ready for the next cycle"})
+	case len(j.Claims) > 0:
+		add(s.nominated(j))
+	default:
+		e.Gated, e.Reasons = !d.Admitted, s.refusals(d)
+	}
+}
+
+func (s *Scheduler) nominated(j *store.Job) Reason {
+	first := j.Claims[0]
+	where := fmt.Sprintf("node %q", first.Node.Name)
+	if slices.ContainsFunc(j.Claims, func(t *store.Task) bool { return t.Node != first.Node }) {
+		where += " and others"
+	}
+	return Reason{
+		Code: CodeNominated, Until: first.Since.Add(s.claimTimeout),
+		Message: "it is nominated to " + where + ", where room is claimed for it while tasks leave,",
+	}
+}
+
+// refusals lists what stopped an attempt: plugins' refusals of the job and of its
+// victims, then the nodes, then the rest of the search for victims.
+func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
+	var first, last []Reason
+	for _, v := range d.Vetoes {
+		list := &first
+		if v.Action != "" && v.Victim == nil || v.Admission && d.Census.Taken {
+			list = &last
+		}
+		// One refusal may have been met by several actions, or with different victims gone.
+		same := func(r Reason) bool {
+			return r.Plugin == v.Plugin.Name && r.Code == v.Code && r.Quota == v.Quota && r.Resource == v.Resource
+		}
+		if !slices.ContainsFunc(first, same) && !slices.ContainsFunc(last, same) {
+			*list = append(*list, reasonOf(v))
+		}
+	}
+	for _, search := range d.Searches {
+		if r, ok := s.searchReason(search); ok && d.Admitted && !slices.Contains(last, r) {
+			last = append(last, r)
+		}
+	}
+	return slices.Concat(first, s.census(d.Census), last)
+}
+
+func reasonOf(v hook.Veto) Reason {
+	r := Verdict{v.Refusal}.Reason()
+	r.Plugin, r.Action = v.Plugin.Name, Action(v.Action)
+	if v.Victim != nil {
+		r.Victim = v.Victim.Job.Name
+	}
+	return r
+}
+
+func (s *Scheduler) searchReason(search hook.Search) (Reason, bool) {
+	r := Reason{Code: CodeNoVictims, Action: Action(search.Action)}
+	switch {
+	case search.Outcome == hook.OutOfBudget:
+		r.Code, r.Used, r.Limit = CodeBudget, int64(search.Steps), int64(s.budget)
+		r.Message = fmt.Sprintf("the search budget ran out after %d steps", search.Steps)
+	case search.Outcome != hook.NoCandidates:
+		r.Message = "the victims that may go would not make room"
+	case r.Action == Preempt:
+		r.Message = "no preemptible task of lower priority runs beside it"
+	}
+	return r, r.Message != ""
+}
+
+// census lists why nodes did not take a task, the reason that holds for most nodes first.
+func (s *Scheduler) census(c *hook.Census) (reasons []Reason) {
+	if !c.Taken {
+		return nil
+	}
+	if s.store.Present == 0 {
+		return []Reason{{Code: CodeNoNodes, Message: "there are no nodes"}}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Lacking)) {
+		reasons = append(reasons, Reason{Code: CodeInsufficient, Message: "insufficient " + name, Resource: name, Nodes: c.Lacking[name]})
+	}
+	for _, refused := range c.Refused {
+		r := reasonOf(refused.Veto)
+		r.Nodes = refused.Nodes
+		reasons = append(reasons, r)
+	}
+	reasons = append(reasons,
+		Reason{Code: CodeClaimed, Message: "the room is claimed by a nominated job", Nodes: c.Held},
+		Reason{Code: CodeSelector, Message: "the node selector does not match", Nodes: c.Barred[store.Selector]},
+		Reason{Code: CodeTaint, Message: "a taint is not tolerated", Nodes: c.Barred[store.Taint]},
+		Reason{Code: CodeCordoned, Message: "the node is cordoned", Nodes: c.Barred[store.Cordon]})
+	reasons = slices.DeleteFunc(reasons, func(r Reason) bool { return r.Nodes == 0 })
+	slices.SortStableFunc(reasons, func(a, b Reason) int { return cmp.Compare(b.Nodes, a.Nodes) })
+	if c.Needed > 1 {
+		reasons = append(reasons, Reason{
+			Code: CodeGang, Used: int64(c.Fitted), Requested: int64(c.Needed),
+			Message: fmt.Sprintf("%d of the %d tasks that the gang needs fit", c.Fitted, c.Needed),
+		})
+	}
+	return reasons
+}
+
+func (s *Scheduler) addNotes(e *Explanation, j *store.Job) {
+	for _, h := range s.notes {
+		var note Reason
+		ok := false
+		if f := s.hooks.Call(h.Plugin, func() { note, ok = h.Call(s.session, jobView(j)) }); f != nil {
+			note, ok = Reason{Code: CodeError, Message: f.Err.Error()}, true
+		}
+		if note.Plugin = h.Plugin.Name; ok {
+			e.Notes = append(e.Notes, note)
+		}
+	}
+}

@@ -1,0 +1,204 @@
+package cycle
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/internal/timeline"
+	"github.com/berth/berth/scheduler/internal/evict"
+	"github.com/berth/berth/scheduler/internal/hook"
+)
+
+// claims ends what holds room without using it: claims that have timed out or
+// cannot be met, tasks that never leave, and gangs that stay below their minimum.
+type claims struct {
+	// expiries are when a job's claims or its time below its minimum run out.
+	expiries timeline.Timeline[*store.Job]
+	// departures are when a leaving task is given up on.
+	departures timeline.Timeline[*store.Task]
+	// alarms are the plugins' own wake-ups.
+	alarms timeline.Timeline[*hook.Plugin]
+
+	doubted []*store.Job
+	// stale says that something has changed since every claim was last reviewed.
+	stale bool
+	// short are the gangs whose time is up, and releaseAt is when a refusal to release one ends.
+	short     map[*store.Job]bool
+	releaseAt time.Time
+}
+
+func (c *Cycle) setExpiry(j *store.Job) {
+	var at time.Time
+	if len(j.Claims) > 0 {
+		at = j.Claims[0].Since.Add(c.config.ClaimTimeout)
+	} else if !j.ShortSince.IsZero() && !c.short[j] {
+		at = j.ShortSince.Add(c.config.ClaimTimeout)
+	}
+	if len(c.short) > 0 && (j.ShortSince.IsZero() || len(j.Claims) > 0) {
+		delete(c.short, j)
+	}
+	if at.IsZero() {
+		c.expiries.Clear(j)
+	} else {
+		c.expiries.Set(j, at)
+	}
+}
+
+// expire acts on every deadline that has come.
+func (c *Cycle) expire() {
+	now := c.Store.Now
+	c.queue.WakeDue(now)
+	for p, ok := c.alarms.Pop(now); ok; p, ok = c.alarms.Pop(now) {
+		c.wakeBag(c.topics[topic{kind: notices, plugin: p}])
+		c.releaseAt = now
+	}
+	for j, ok := c.reasks.Pop(now); ok; j, ok = c.reasks.Pop(now) {
+		c.reask(j)
+	}
+	for t, ok := c.departures.Pop(now); ok; t, ok = c.departures.Pop(now) {
+		c.Store.GiveUpOn(t)
+	}
+	c.expireJobs()
+}
+
+func (c *Cycle) expireJobs() {
+	for c.settle(); ; c.settle() {
+		j, ok := c.expiries.Pop(c.Store.Now)
+		switch {
+		case !ok:
+			return
+		case len(j.Claims) > 0:
+			c.Store.DropClaims(j, store.CauseTimeout)
+		default:
+			if c.short == nil {
+				c.short = map[*store.Job]bool{}
+			}
+			c.short[j], c.stale = true, true
+		}
+	}
+}
+
+// doubt marks the claims that an event may have made impossible to meet.
+func (c *Cycle) doubt(e *store.Event) {
+	if e.Job != nil && len(e.Job.Claims) > 0 {
+		c.doubtJob(e.Job)
+	}
+	if e.Node != nil {
+		for _, t := range e.Node.Claims {
+			c.doubtJob(t.Job)
+		}
+	}
+}
+
+func (c *Cycle) doubtJob(j *store.Job) {
+	if !j.Book.Doubted {
+		j.Book.Doubted, c.doubted = true, append(c.doubted, j)
+	}
+}
+
+// reviewAll doubts every claim and tries every overdue release, if anything could
+// have changed. A hook that allowed a claim gives no hint of when it would no longer.
+func (c *Cycle) reviewAll() {
+	stale := c.stale
+	c.stale = false
+	if stale || len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0 {
+		for _, j := range c.Store.Claimants {
+			c.doubtJob(j)
+		}
+	}
+	c.catchUp()
+	c.expireJobs()
+	if len(c.short) == 0 {
+		c.releaseAt = time.Time{}
+	} else if stale || c.stale || c.config.Exhaustive || !c.releaseAt.IsZero() && !c.releaseAt.After(c.Store.Now) {
+		c.releaseAt = time.Time{}
+		for _, j := range slices.SortedFunc(maps.Keys(c.short), store.CompareJobs) {
+			c.release(j)
+		}
+	}
+}
+
+// review drops the doubted claims that can no longer be met, the least important
+// first, and reports whether it dropped any.
+func (c *Cycle) review() bool {
+	if len(c.doubted) == 0 {
+		return false
+	}
+	doubted := c.doubted
+	slices.SortFunc(doubted, func(a, b *store.Job) int { return store.CompareJobs(b, a) })
+	for i, j := range doubted {
+		j.Book.Doubted = false
+		if len(j.Claims) == 0 || c.recentClaims(j) || c.canMeet(j) {
+			continue
+		}
+		c.doubted = slices.Delete(doubted, 0, i+1)
+		c.Store.DropClaims(j, store.CauseUnmet)
+		return true
+	}
+	c.doubted = store.Reuse(doubted)
+	return false
+}
+
+func (c *Cycle) canMeet(j *store.Job) (ok bool) {
+	if !j.Ready() {
+		return false
+	}
+	failure := c.guard(func() {
+		if c.Hooks.PreEnqueue(j) == nil {
+			ask := c.placer().Ask(j)
+			c.lift(j)
+			ok = c.placer().HoldsClaims(ask, store.Later)
+		}
+	})
+	if failure != nil {
+		c.backOff(j, failure)
+	}
+	return ok || failure != nil
+}
+
+// release evicts what is left of a gang that has stayed below its minimum, if every filter lets it.
+func (c *Cycle) release(j *store.Job) {
+	if c.Store.Now.Before(j.ShortSince.Add(c.config.ClaimTimeout)) {
+		// The clock has stepped back.
+		delete(c.short, j)
+		c.setExpiry(j)
+		return
+	}
+	if !j.Preemptible {
+		return
+	}
+	request, allowed := hook.Request{Store: c.Store, Job: j, View: store.Later}, true
+	failure := c.guard(func() {
+		for t := range j.Tasks() {
+			if t.Phase != store.Running {
+				continue
+			}
+			if t.Shield.Holds(c.Store.Now) {
+				c.trace.WakeAt(t.Shield.Until)
+			}
+			allowed = allowed && !c.recent(t) && !t.Shield.Holds(c.Store.Now) &&
+				c.Hooks.FilterVictim(hook.Threat{Victim: t, For: j, Action: evict.Release}) == nil
+			request.Victims = append(request.Victims, t)
+		}
+		for _, t := range request.Victims {
+			c.Store.Try(t, store.Leaving, t.Node)
+		}
+		allowed = allowed && c.Hooks.FilterVictims(&request, evict.Release, "") == nil
+	})
+	switch {
+	case failure != nil:
+		c.failed(j, failure)
+		c.releaseAt = timeline.Earliest(c.releaseAt, c.Store.Now.Add(store.LongestBackoff))
+	case allowed:
+		slices.SortFunc(request.Victims, func(a, b *store.Task) int { return cmp.Compare(a.Token, b.Token) })
+		c.evictAll(request.Victims, evict.Release, "")
+		c.settle()
+	case slices.ContainsFunc(request.Victims, c.recent):
+		c.releaseAt = c.Store.Now
+	default:
+		c.releaseAt = timeline.Earliest(c.releaseAt, c.trace.Until)
+	}
+}

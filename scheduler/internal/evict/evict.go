@@ -1,0 +1,214 @@
+// Package evict is the one planner behind every action that evicts.
+//
+// For each task of the waiting job that has no room, it takes the node whose
+// victims cost least, trying nodes in the order of a lower bound on that cost. It
+// then adds the victims that admission needs, and spares every one that it can.
+// Where that greedy pass fails and does not prove that there is no plan, it tries
+// sets of victims in order until its budget runs out.
+package evict
+
+import (
+	"slices"
+	"time"
+
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/place"
+	"github.com/berth/berth/scheduler/internal/rank"
+)
+
+// The actions that evict.
+const (
+	Requeue = "requeue"
+	Reclaim = "reclaim"
+	Preempt = "preempt"
+	Release = "release"
+)
+
+// Config is what a planner is told by the cycle.
+type Config struct {
+	// Budget is the steps that one action may waste on one job.
+	Budget int
+	// EqualPriority lets Requeue evict for a job of the victim's own priority.
+	EqualPriority bool
+	// Exhaustive turns the index of nodes and the early stop off.
+	Exhaustive bool
+	// Recent reports whether the plan in hand protects a task.
+	Recent func(*store.Task) bool
+	// Nominees returns the jobs that Requeue may take, with when each was due to end.
+	Nominees func() map[*store.Job]time.Time
+}
+
+// A Planner finds victims for one job at a time.
+type Planner struct {
+	Config
+	store  *store.Store
+	hooks  *hook.Set
+	placer *place.Placer
+
+	indexes rank.Shelf[indexKey, index]
+	sweeps  int
+	gauge   store.Gauge
+	bounder bounder
+	search  search
+}
+
+// New returns a planner.
+func New(s *store.Store, hooks *hook.Set, placer *place.Placer, config Config) *Planner {
+	return &Planner{Config: config, store: s, hooks: hooks, placer: placer, indexes: rank.Shelf[indexKey, index]{MaxWeight: maxLeaves}}
+}
+
+// search is one action's search for one job.
+type search struct {
+	*Planner
+	ask *place.Ask
+	rule
+	pool   *hook.Pool
+	quotas map[*store.Quota]bool
+
+	// cleared has the victim filters' answers, and whole has whether all of a gang may go.
+	cleared map[*store.Task]bool
+	whole   map[*store.Job]bool
+	// steps are those wasted so far, and limit is where the present part of the search must stop.
+	steps, limit int
+	// ranOut says that some part was cut short, and doubt that a failure of the greedy pass proves nothing.
+	ranOut, doubt, refusedSet, recent bool
+}
+
+// Plan looks for victims of an action whose leaving lets the ask fit. If it finds
+// some, it returns the placement, and leaves them in ask.Victims and leaving in the trial.
+func (p *Planner) Plan(ask *place.Ask, action string) ([]hook.Assignment, bool) {
+	s := &p.search
+	*s = search{Planner: p, ask: ask, rule: p.ruleFor(ask.Job, action), limit: p.Budget, cleared: emptied(s.cleared), whole: emptied(s.whole)}
+	ask.View, ask.Displaces, ask.Victims = store.Later, true, nil
+	trace, outcome := p.hooks.Trace, hook.NoCandidates
+	for _, pool := range s.pools() {
+		if s.enter(&pool); s.size() > 0 {
+			outcome = hook.NotEnough
+			if placed, ok := s.searchPool(); ok {
+				return placed, true
+			}
+		}
+		if pool.Limit != nil {
+			p.hooks.Inside = pool.Plugin.ID
+			p.hooks.Leave(pool.Limit)
+			trace.Add(hook.Veto{Plugin: pool.Plugin, Refusal: pool.Limit, Action: action})
+		}
+	}
+	if s.recent {
+		outcome, trace.Needs = hook.Recent, trace.Needs|hook.NextPlan
+	}
+	if s.ranOut {
+		outcome, trace.Needs = hook.OutOfBudget, trace.Needs|hook.Anything
+	}
+	trace.Searches = append(trace.Searches, hook.Search{Action: action, Outcome: outcome, Steps: s.steps})
+	return nil, false
+}
+
+func emptied[K comparable](m map[K]bool) map[K]bool {
+	if m == nil || len(m) > 64 {
+		return map[K]bool{}
+	}
+	clear(m)
+	return m
+}
+
+func (s *search) searchPool() ([]hook.Assignment, bool) {
+	if !s.admissible() {
+		return nil, false
+	}
+	s.placer.Note(s.ask)
+	start := s.mark()
+	s.doubt = s.ask.Unlike() || s.ask.Need > 1 && s.placer.Filtered(s.ask)
+	placed, ok := s.greedy()
+	if !ok && s.doubt && s.roomEnough() {
+		placed, ok = s.trySets()
+	}
+	if ok {
+		placed = s.spareAll(placed)
+		if s.ask.Victims = s.ask.Evicted(); s.confirmed() {
+			s.ask.UseAssigned(placed)
+			return placed, true
+		}
+	}
+	s.undo(start)
+	return nil, false
+}
+
+// greedy makes room for each task in turn, in each order of the ask, and then for admission.
+func (s *search) greedy() ([]hook.Assignment, bool) {
+	for i := range s.ask.Choices() {
+		start := s.mark()
+		s.ask.Choose(i)
+		if placed, ok := s.makeRoom(); ok && s.relieve(s.inOrder, s.takeIfAccepted) {
+			if best, ok := s.placer.Fit(s.ask, store.Later); ok {
+				return slices.Clone(best), true
+			}
+			if s.placer.Holds(s.ask, store.Later, placed) {
+				return placed, true
+			}
+			s.doubt = true
+		} else if ok {
+			s.doubt = true
+		}
+		s.undo(start)
+		if s.ask.Unlike() && !s.waste(s.ask.Need) {
+			break
+		}
+	}
+	return nil, false
+}
+
+// makeRoom finds a node for each of the request's tasks, evicting where it must.
+// It leaves the victims leaving, and the tasks unplaced.
+func (s *search) makeRoom() (placed []hook.Assignment, ok bool) {
+	for i, t := range s.ask.Tasks {
+		n := s.placer.Best(t, store.Later)
+		if n == nil {
+			if n = s.cheapestNode(t); n == nil {
+				return nil, false
+			}
+		}
+		if placed = append(placed, hook.Assignment{Task: t, Node: n}); i < len(s.ask.Tasks)-1 {
+			s.store.TryPlace(t, n)
+		}
+	}
+	for _, at := range placed[:len(placed)-1] {
+		s.store.Try(at.Task, store.Pending, nil)
+	}
+	return placed, true
+}
+
+// confirmed asks the filters once more, of the final set.
+func (s *search) confirmed() bool {
+	for _, t := range s.ask.Victims {
+		if s.hooks.FilterVictim(hook.Threat{Victim: t, For: s.ask.Job, Action: s.action}) != nil {
+			return false
+		}
+	}
+	return len(s.ask.Victims) == 0 || s.hooks.FilterVictims(&s.ask.Request, s.action, s.pool.Name) == nil
+}
+
+// waste counts steps that led nowhere, and reports whether the search may go on.
+func (s *search) waste(steps int) bool {
+	s.steps += steps
+	return !s.spent()
+}
+
+func (s *search) spent() bool {
+	s.ranOut = s.ranOut || s.steps >= s.limit
+	return s.steps >= s.limit
+}
+
+// A point is a state of the search to come back to.
+type point struct {
+	mark    store.Mark
+	victims int
+}
+
+func (s *search) mark() point { return point{s.store.Mark(), len(s.ask.Victims)} }
+
+func (s *search) undo(p point) {
+	s.store.Rollback(p.mark)
+	s.ask.Victims = s.ask.Victims[:p.victims]
+}

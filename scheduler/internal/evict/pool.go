@@ -1,0 +1,282 @@
+package evict
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/berth/berth/internal/heap"
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/hook"
+)
+
+// A rule is what the core lets an action take for a job, before any plugin has a say.
+type rule struct {
+	action   string
+	job      *store.Job
+	quota    *store.Quota
+	priority int
+	equal    bool
+	nominees map[*store.Job]time.Time
+}
+
+func (p *Planner) ruleFor(j *store.Job, action string) rule {
+	r := rule{action: action, job: j, quota: j.Quota, priority: j.Priority, equal: p.EqualPriority}
+	if action == Requeue {
+		r.nominees = p.Nominees()
+	}
+	return r
+}
+
+// May reports whether the core's rules let an action evict a task for a job.
+func (p *Planner) May(action string, j *store.Job, t *store.Task) bool {
+	r := p.ruleFor(j, action)
+	return r.covers(t)
+}
+
+func (r *rule) covers(t *store.Task) bool {
+	j := t.Job
+	if t.Phase != store.Running || j == nil || !j.Preemptible {
+		return false
+	}
+	switch r.action {
+	case Preempt:
+		return j.Quota == r.quota && j.Priority < r.priority
+	case Reclaim:
+		return j.Quota != r.quota
+	}
+	_, nominated := r.nominees[j]
+	return nominated && r.outranks(j)
+}
+
+func (r *rule) outranks(nominee *store.Job) bool {
+	return nominee != r.job && (nominee.Priority < r.priority || r.equal && nominee.Priority == r.priority)
+}
+
+// importance is what the action minimises first: priority, or for Requeue how recently the job was due.
+func (r *rule) importance(j *store.Job) int64 {
+	if r.action == Requeue {
+		return r.nominees[j].UnixMicro()
+	}
+	return int64(j.Priority)
+}
+
+// compare orders victims: the first goes first.
+func (s *search) compare(a, b *store.Task) int {
+	if a.Job != b.Job {
+		if c := cmp.Or(cmp.Compare(s.importance(a.Job), s.importance(b.Job)), cmp.Compare(a.Job.Priority, b.Job.Priority)); c != 0 {
+			return c
+		}
+	}
+	if c := s.hooks.OrderVictims(a, b); c != 0 {
+		return c
+	}
+	return cmp.Or(b.Since.Compare(a.Since), cmp.Compare(b.Token, a.Token))
+}
+
+// pools returns the passes of the search. Plugins are asked only if the core has a candidate.
+func (s *search) pools() []hook.Pool {
+	if s.enter(&hook.Pool{}); s.size() == 0 {
+		return nil
+	}
+	var all []hook.Pool
+	for i := range s.ask.Choices() {
+		s.ask.Choose(i)
+		pools, ok := s.hooks.VictimPools(&s.ask.Request, s.action)
+		if ok && len(pools) == 0 && s.action != Reclaim {
+			return []hook.Pool{{}}
+		}
+		// Only a job whose minimum can be made up in several ways has several requests to ask about.
+		if all = append(all, pools...); !s.ask.Varies() {
+			break
+		}
+	}
+	return all
+}
+
+func (s *search) enter(pool *hook.Pool) {
+	s.pool, s.quotas = pool, nil
+	clear(s.whole)
+	if pool.Quotas != nil {
+		s.quotas = make(map[*store.Quota]bool, len(pool.Quotas))
+		for _, q := range pool.Quotas {
+			s.quotas[q] = true
+		}
+	}
+}
+
+func (s *search) inQuotas(q *store.Quota) bool { return s.quotas == nil || s.quotas[q] }
+
+// size returns how many tasks the pool has at most.
+func (s *search) size() (tasks int) {
+	switch {
+	case s.action == Requeue:
+		for j := range s.nominees {
+			if s.outranks(j) && s.inQuotas(j.Quota) {
+				tasks += int(j.In[store.Running])
+			}
+		}
+	case s.action == Reclaim && s.quotas == nil:
+		tasks = s.store.Evictable - s.quota.Evictable
+	default:
+		s.eachTier(func(tier *store.Tier) bool {
+			tasks += len(tier.Tasks)
+			return true
+		})
+	}
+	return tasks
+}
+
+// eachTier yields the tiers of victims that Preempt or Reclaim may draw on.
+func (s *search) eachTier(yield func(*store.Tier) bool) {
+	if s.action == Preempt {
+		for _, tier := range s.quota.Victims {
+			if tier.Priority >= s.priority || !s.inQuotas(s.quota) || !yield(tier) {
+				return
+			}
+		}
+		return
+	}
+	quotas := s.pool.Quotas
+	if quotas == nil {
+		quotas = s.store.Quotas()
+	}
+	for _, q := range quotas {
+		for _, tier := range q.Victims {
+			if q != s.quota && !yield(tier) {
+				return
+			}
+		}
+	}
+}
+
+// inAnyOrder yields the pool's running tasks, before plugins have a say on each.
+func (s *search) inAnyOrder(yield func(*store.Task) bool) {
+	if s.action == Requeue {
+		for _, j := range s.sortedNominees() {
+			for t := range j.Tasks() {
+				if t.Phase == store.Running && !yield(t) {
+					return
+				}
+			}
+		}
+		return
+	}
+	for tier := range s.eachTier {
+		for _, t := range tier.Tasks {
+			if t.Phase == store.Running && !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+// sortedNominees keeps the order in which hooks are asked from depending on a map's.
+func (s *search) sortedNominees() (jobs []*store.Job) {
+	for j := range s.nominees {
+		if s.outranks(j) && s.inQuotas(j.Quota) {
+			jobs = append(jobs, j)
+		}
+	}
+	slices.SortFunc(jobs, store.CompareJobs)
+	return jobs
+}
+
+// inOrder is inAnyOrder, with the first victim first. Most callers stop early, so it does not sort them all.
+func (s *search) inOrder(yield func(*store.Task) bool) {
+	order := heap.Order[*store.Task]{Less: func(a, b *store.Task) bool { return s.compare(a, b) < 0 }}
+	var tasks []*store.Task
+	for t := range s.inAnyOrder {
+		order.Push(&tasks, t)
+	}
+	for len(tasks) > 0 {
+		if !yield(order.Remove(&tasks, 0)) {
+			return
+		}
+	}
+}
+
+// allowed reports whether a task may be a victim now. If only time or a plugin stands in the way, the trace says so.
+func (s *search) allowed(t *store.Task) bool {
+	if !s.covers(t) || !s.inQuotas(t.Job.Quota) {
+		return false
+	}
+	if t.Job.Size > 1 && s.hooks.Trace.Admitted {
+		s.hooks.Trace.Needs |= hook.Gangs
+	}
+	return s.hooks.InPool(s.pool, t) && s.unprotected(t)
+}
+
+func (s *search) unprotected(t *store.Task) bool {
+	ok, asked := s.cleared[t]
+	if asked {
+		return ok
+	}
+	switch {
+	case s.Recent(t):
+		s.recent = true
+	case t.Shield.Holds(s.store.Now):
+		s.hooks.Trace.WakeAt(t.Shield.Until)
+		s.recent = s.recent || t.Shield.Until.IsZero()
+	default:
+		ok = s.hooks.FilterVictim(hook.Threat{Victim: t, For: s.ask.Job, Action: s.action}) == nil
+	}
+	s.cleared[t] = ok
+	return ok
+}
+
+// take makes an allowed task leave, with all of its gang if that would fall below
+// its minimum. It reports false, and does nothing, if one of those may not go.
+func (s *search) take(t *store.Task) bool {
+	j := t.Job
+	if j.In[store.Running] == 1 || s.action != Requeue && j.Missing() < 0 {
+		return s.takeAlone(t)
+	}
+	if !s.mayGoWhole(j) {
+		// The gang's few extras may have been spent on the wrong tasks.
+		s.doubt = s.doubt || j.In[store.Leaving] > 0
+		return false
+	}
+	for member := range j.Tasks() {
+		if member.Phase == store.Running {
+			s.takeAlone(member)
+		}
+	}
+	return true
+}
+
+func (s *search) takeAlone(t *store.Task) bool {
+	s.store.Try(t, store.Leaving, t.Node)
+	s.ask.Victims = append(s.ask.Victims, t)
+	return true
+}
+
+func (s *search) mayGoWhole(j *store.Job) bool {
+	ok, asked := s.whole[j]
+	if !asked {
+		ok = true
+		for t := range j.Tasks() {
+			if ok = t.Phase != store.Running || s.allowed(t); !ok {
+				break
+			}
+		}
+		s.whole[j] = ok
+	}
+	return ok
+}
+
+// takeIfAccepted is take, undone if a set filter refuses the victims so far.
+func (s *search) takeIfAccepted(t *store.Task) bool {
+	before := s.mark()
+	if !s.take(t) {
+		return false
+	}
+	if s.hooks.FilterVictims(&s.ask.Request, s.action, s.pool.Name) == nil {
+		return true
+	}
+	s.undo(before)
+	s.steps++
+	s.refusedSet = true
+	s.doubt = s.doubt || s.ask.Need > 1
+	return false
+}

@@ -1,0 +1,53 @@
+package place
+
+import (
+	"slices"
+
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/rank"
+)
+
+// takeCensus counts the nodes by what keeps a task off them, if the trace asks for that and has no count yet.
+func (p *Placer) takeCensus(t *store.Task, a *Ask, fitted int) {
+	c := p.hooks.Trace.Census
+	if c == nil || c.Taken {
+		return
+	}
+	*c = hook.Census{Taken: true, Fitted: fitted, Needed: a.Need, Barred: map[store.Bar]int{}, Lacking: map[string]int{}}
+	judge, lacking := p.ranks.Judge(t.Shape), make([]int, len(t.Shape.Request))
+	for _, n := range p.store.ByName() {
+		room := p.gauge.Room(n, a.View)
+		switch {
+		case !n.Kind.Accepts(t.Shape):
+			c.Barred[n.Kind.Bar(t.Shape)]++
+		case room.Covers(t.Shape.Request):
+			if veto := judge.Veto(store.StateOf(n, a.View, room, 0)); veto.Refusal != nil {
+				countRefusal(c, veto)
+			} else if judge.Score(n, a.View) == rank.None {
+				c.Held++
+			}
+		case n.Idle.Covers(t.Shape.Request):
+			c.Held++
+		default:
+			for i, want := range t.Shape.Request {
+				if room.At(want.ID) < want.Value {
+					lacking[i]++
+				}
+			}
+		}
+	}
+	for i, nodes := range lacking {
+		if nodes > 0 {
+			c.Lacking[t.Shape.Request[i].Resource.Name] = nodes
+		}
+	}
+}
+
+func countRefusal(c *hook.Census, v hook.Veto) {
+	i := slices.IndexFunc(c.Refused, func(r hook.Refused) bool { return r.Plugin == v.Plugin && r.Code == v.Code })
+	if i < 0 {
+		i, c.Refused = len(c.Refused), append(c.Refused, hook.Refused{Veto: v})
+	}
+	c.Refused[i].Nodes++
+}

@@ -1,0 +1,47 @@
+package scheduler
+
+import (
+	"fmt"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/scheduler/internal/hook"
+)
+
+// receiver is a notifyFn of any type.
+type receiver interface{ owner() *hook.Plugin }
+
+type notifyFn[T any] hook.Fn[func(T) error]
+
+func (n notifyFn[T]) owner() *hook.Plugin { return n.Plugin }
+
+// AddNotifyFn adds a hook that takes the values of type T that [Notify] hands the
+// plugin. If it returns an error, it must have changed nothing.
+func AddNotifyFn[T any](r *Registry, fn func(T) error) {
+	r.scheduler.receivers = append(r.scheduler.receivers, notifyFn[T]{Plugin: r.plugin, Call: fn})
+}
+
+// Notify hands a plugin outside state, such as a count of licences, under the
+// scheduler's lock. It then wakes every job that the plugin has refused. It is an
+// error if the plugin takes no value of type T.
+func Notify[T any](s *Scheduler, plugin string, value T) error {
+	return s.change(func() (err error) {
+		for _, r := range s.receivers {
+			fn, ok := r.(notifyFn[T])
+			if !ok || r.owner().Name != plugin {
+				continue
+			}
+			if failure := s.hooks.Call(fn.Plugin, func() { err = fn.Call(value) }); failure != nil {
+				err = failure.Err
+			}
+			if err != nil {
+				return fmt.Errorf("plugin %q: %w", plugin, err)
+			}
+			s.store.Notify(plugin)
+			return nil
+		}
+		return &berth.Fault{
+			Place: fmt.Sprintf("plugin %q", plugin),
+			Cause: fmt.Sprintf("no such plugin takes a value of type %T", value),
+		}
+	})
+}

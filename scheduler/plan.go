@@ -1,0 +1,100 @@
+package scheduler
+
+import (
+	"fmt"
+	"time"
+)
+
+// A Plan is all that the host must do after a cycle. It has already taken effect
+// in the scheduler, so a host cannot drop one: it reports failure instead.
+//
+// The host first stores Seq, Statuses, Removed and PluginStates, as [Stored.Apply]
+// does, and only then acts. Plans are stored in order. A host that need not
+// survive a restart can ignore those fields.
+type Plan struct {
+	// Seq never goes down, and goes up with each plan that has anything to store.
+	// No token in the plan is above it.
+	Seq uint64
+	// Statuses replace those of their jobs.
+	Statuses []Status
+	// Removed names the jobs whose statuses are to be deleted.
+	Removed []string
+	// PluginStates replace those of their plugins.
+	PluginStates []PluginState
+
+	// Evictions are tasks to stop. For each, the host reports [Leaving] or
+	// [EvictionFailed], and [Exited] once the task is gone, or if it never ran.
+	Evictions []Eviction
+	// Binds are tasks to start. None needs the room of a task that has not
+	// exited, so they may be done in any order. For each, the host reports [Bound]
+	// or [BindFailed], and later [Finished] or [Exited].
+	Binds []Bind
+	// Nominations are tasks for which room is now held. The host need do nothing.
+	// A job's status shows the claims that it still has.
+	Nominations []Nomination
+	// Warnings are for people. Each appears once.
+	Warnings []Warning
+
+	// NextWake is when to call Schedule again if no other call comes first. It
+	// is the cycle's own time if there is more to do at once, and zero for never.
+	NextWake time.Time
+}
+
+// Empty reports whether the plan has nothing to store, do or tell. It does not look at NextWake.
+func (p Plan) Empty() bool {
+	return len(p.Statuses)+len(p.Removed)+len(p.PluginStates)+len(p.Evictions)+len(p.Binds)+len(p.Nominations)+len(p.Warnings) == 0
+}
+
+// Attempt is the token of one bind or eviction. Later ones are larger, across restarts too.
+type Attempt uint64
+
+// A Bind starts a task on a node.
+type Bind struct {
+	Job, Task, Node string
+	Attempt         Attempt
+}
+
+// Report returns the report of an outcome of this bind.
+func (b Bind) Report(outcome Outcome) Report { return Report{b.Job, b.Task, b.Attempt, outcome} }
+
+// An Eviction stops a task. It holds its room until it is reported [Exited].
+type Eviction struct {
+	Job, Task, Node string
+	Attempt         Attempt
+	Action          Action
+	// For is the job that the room is for. It is empty for [Release].
+	For string
+}
+
+// Report returns the report of an outcome of this eviction.
+func (e Eviction) Report(outcome Outcome) Report { return Report{e.Job, e.Task, e.Attempt, outcome} }
+
+// A Nomination holds room on a node for a task, until the tasks that are leaving have gone.
+type Nomination struct {
+	Job, Task, Node string
+}
+
+// A Warning is a bad label or annotation, or the failure of a hook.
+type Warning struct {
+	// Job is empty if no one job is concerned.
+	Job    string `json:"job,omitempty"`
+	Plugin string `json:"plugin,omitempty"`
+	// Key and Value are the label or annotation, if it was one.
+	Key     string `json:"key,omitempty"`
+	Value   string `json:"value,omitempty"`
+	Message string `json:"message"`
+}
+
+// String returns the warning as one line.
+func (w Warning) String() string {
+	text := w.Message
+	if w.Key != "" {
+		text = fmt.Sprintf("%s=%q: %s", w.Key, w.Value, text)
+	} else if w.Plugin != "" {
+		text = fmt.Sprintf("plugin %q: %s", w.Plugin, text)
+	}
+	if w.Job != "" {
+		text = fmt.Sprintf("job %q: %s", w.Job, text)
+	}
+	return text
+}

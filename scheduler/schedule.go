@@ -1,0 +1,54 @@
+package scheduler
+
+import (
+	"time"
+
+	"github.com/berth/berth/internal/store"
+)
+
+// Schedule runs one cycle at the given time, and returns what the host must do.
+// It reads no clock, does no I/O and starts nothing that outlives it.
+//
+// Time may step back. Whatever was reported since the last cycle is taken to have
+// happened now. A time outside the years 1 to 9000 is taken as the nearest one inside.
+func (s *Scheduler) Schedule(now time.Time) Plan {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cycle.Begin(storable(now))
+	s.parseAgain()
+	done := s.cycle.Run()
+	plan := Plan{
+		NextWake: done.NextWake,
+		Binds: convert(done.Bound, func(t *store.Task) Bind {
+			return Bind{t.Job.Name, t.ID, t.Node.Name, Attempt(t.Token)}
+		}),
+		Evictions: convert(done.Evicted, func(t *store.Task) Eviction {
+			return Eviction{t.Job.Name, t.ID, t.Node.Name, Attempt(t.Exit.Token), Action(t.Exit.Action), t.Exit.For}
+		}),
+		Nominations:  convert(done.Nominated, func(t *store.Task) Nomination { return Nomination{t.Job.Name, t.ID, t.Node.Name} }),
+		PluginStates: s.saveStates(),
+	}
+	plan.Statuses, plan.Removed = s.statuses(done.Changed)
+	if len(plan.Statuses)+len(plan.Removed)+len(plan.PluginStates) > 0 {
+		s.store.Seq++
+	}
+	plan.Seq, plan.Warnings, s.warnings = s.store.Seq, s.warnings, nil
+	s.cycle.End()
+	if s.logger != nil && !plan.Empty() {
+		s.logger.Debug("cycle", "seq", plan.Seq, "binds", len(plan.Binds), "evictions", len(plan.Evictions), "nominations", len(plan.Nominations))
+	}
+	return plan
+}
+
+// storable keeps a time clear of the zero Time, which stands for none, and every
+// deadline that follows from it inside the years that JSON can hold.
+func storable(now time.Time) time.Time {
+	const lastSecond = 221_845_392_000
+	if first := (time.Time{}).Add(1); now.Before(first) {
+		return first
+	}
+	if now.Unix() > lastSecond {
+		return time.Unix(lastSecond, 0).UTC()
+	}
+	return now.UTC()
+}

@@ -1,0 +1,96 @@
+package scheduler
+
+import (
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/cycle"
+)
+
+// A Session is a hook's view of one cycle. It is good only during the call that received it.
+type Session store.Ref[cycle.Cycle]
+
+func (s *Session) cycle() *cycle.Cycle { return store.Ref[cycle.Cycle](*s).Get() }
+func (s *Session) store() *store.Store { return s.cycle().Store }
+
+// Now returns the time that the host gave the current cycle, or the last one.
+func (s *Session) Now() time.Time { return s.store().Now }
+
+// Cluster returns the state of the cluster, with the trial in progress.
+func (s *Session) Cluster() cache.Cluster { return cache.Cluster(store.RefTo(s.store())) }
+
+// Revision is a number that grows with every committed change, and not with
+// trials. Together with [Session.Now], it says how long a memo is good.
+func (s *Session) Revision() uint64 { return s.store().Revision }
+
+// Waiting yields the jobs that are below their minimum and have the tasks to
+// reach it, by [cache.Job.Compare]. Gated, nominated and backing-off jobs are
+// among them. Trials do not change the list.
+func (s *Session) Waiting() iter.Seq[cache.Job] {
+	return func(yield func(cache.Job) bool) {
+		s.cycle().EachWaiting(func(j *store.Job) bool { return yield(jobView(j)) })
+	}
+}
+
+// CollectRequeueCandidates returns the jobs that nomination hooks put forward,
+// merged by job, with the largest overrun first.
+func (s *Session) CollectRequeueCandidates() []RequeueCandidate {
+	return convert(s.cycle().Nominees(), func(n cycle.Nominee) RequeueCandidate {
+		return RequeueCandidate{jobView(n.Job), s.Now().Sub(n.Due), n.Delay, n.Plugins}
+	})
+}
+
+// WakeAt asks for a cycle at that time, in which every job that the plugin has
+// refused is tried again. Only its earliest request is kept. A refusal's own
+// [Verdict.Until] is cheaper.
+func (s *Session) WakeAt(t time.Time) { s.cycle().WakeAt(t.UTC()) }
+
+// Wake wakes every job that the plugin has refused with that code. It is for event
+// hooks, where one test of an event saves asking a hint about it for every refusal.
+func (s *Session) Wake(code string) { s.cycle().Wake(code) }
+
+// WhatIf runs fn on top of the trial in progress, and then undoes all that it
+// did. The session shows the changes meanwhile. Calls may be nested.
+func (s *Session) WhatIf(fn func(*Trial)) {
+	defer s.store().Rollback(s.store().Mark())
+	t := &Trial{s}
+	defer func() { t.session = nil }()
+	fn(t)
+}
+
+// A Trial changes the cluster for the length of a [Session.WhatIf].
+type Trial struct{ session *Session }
+
+// End makes a placed task finish, and so free its room. Any other task is left alone.
+func (t *Trial) End(task cache.Task) {
+	if p := taskOf(task); p.Phase.Holds() {
+		t.session.store().Try(p, store.Finished, nil)
+	}
+}
+
+// Place puts a pending or claimed task on a node, whether or not it fits. Any other task is left alone.
+func (t *Trial) Place(task cache.Task, node cache.Node) {
+	if nodeOf(node) == nil {
+		panic(errors.New("Trial.Place was given no node"))
+	}
+	if p := taskOf(task); p.Phase <= store.Claimed {
+		t.session.store().TryPlace(p, nodeOf(node))
+	}
+}
+
+// FitsNow returns where the tasks missing from the job's minimum would be bound,
+// without victims, or false if they would not. It places nothing. The gate,
+// admission and the filters of every plugin are asked, except those of the calling
+// plugin that see the session. Their deadlines become the caller's.
+func (t *Trial) FitsNow(job cache.Job) ([]Assignment, bool) { return t.fits(job, store.Now) }
+
+// FitsLater is [Trial.FitsNow] once the leaving tasks are gone.
+func (t *Trial) FitsLater(job cache.Job) ([]Assignment, bool) { return t.fits(job, store.Later) }
+
+func (t *Trial) fits(job cache.Job, view store.View) ([]Assignment, bool) {
+	placed, ok := t.session.cycle().Fits(jobOf(job), view)
+	return convert(placed, assignmentView), ok
+}

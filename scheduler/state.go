@@ -1,0 +1,95 @@
+package scheduler
+
+import (
+	"bytes"
+	"fmt"
+	"hash/crc32"
+
+	"go.uber.org/multierr"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/scheduler/internal/hook"
+)
+
+// PluginState is what one plugin needs after a restart.
+type PluginState struct {
+	// Version is that of this envelope, and DataVersion the plugin's own.
+	Version     int    `json:"version"`
+	Plugin      string `json:"plugin"`
+	DataVersion int    `json:"dataVersion"`
+	Data        []byte `json:"data"`
+	// Checksum is the CRC-32 (IEEE) of Data.
+	Checksum uint32 `json:"checksum"`
+}
+
+type keptState struct {
+	plugin  *hook.Plugin
+	version int
+	save    func() []byte
+	load    func(version int, data []byte) error
+	last    []byte
+}
+
+// KeepState makes some of the plugin's state survive a restart. A second call replaces the first.
+//
+// save is asked after each cycle that follows a change, and its bytes go into the
+// plan, under the given version, if they differ from the last. load is called in
+// [New] with stored bytes of that version or an earlier one. Bytes of a later
+// version, or damaged ones, fail New without reaching it.
+func (r *Registry) KeepState(version int, save func() []byte, load func(version int, data []byte) error) {
+	s := r.scheduler
+	if n := len(s.states); n > 0 && s.states[n-1].plugin == r.plugin {
+		s.states = s.states[:n-1]
+	}
+	s.states = append(s.states, &keptState{plugin: r.plugin, version: version, save: save, load: load})
+}
+
+func (s *Scheduler) saveStates() (changed []PluginState) {
+	if s.savedAt == s.store.Revision {
+		return nil
+	}
+	s.savedAt = s.store.Revision
+	for _, k := range s.states {
+		var data []byte
+		if failure := s.hooks.Call(k.plugin, func() { data = k.save() }); failure != nil {
+			s.hookFailed(nil, failure)
+		} else if !bytes.Equal(data, k.last) {
+			k.last = bytes.Clone(data)
+			changed = append(changed, PluginState{FormatVersion, k.plugin.Name, k.version, bytes.Clone(data), crc32.ChecksumIEEE(data)})
+		}
+	}
+	return changed
+}
+
+func (s *Scheduler) loadStates(stored map[string]PluginState) (err error) {
+	for _, k := range s.states {
+		if state, ok := stored[k.plugin.Name]; ok {
+			err = multierr.Append(err, s.loadState(k, state))
+		}
+	}
+	return err
+}
+
+func (s *Scheduler) loadState(k *keptState, state PluginState) (err error) {
+	place := fmt.Sprintf("stored state of plugin %q", k.plugin.Name)
+	switch {
+	case state.Version > FormatVersion:
+		return fmt.Errorf("%s: version %d was %w, and this one reads up to %d", place, state.Version, ErrNewerVersion, FormatVersion)
+	case state.DataVersion > k.version:
+		return fmt.Errorf("%s: data version %d was %w, and the plugin reads up to %d", place, state.DataVersion, ErrNewerVersion, k.version)
+	case state.Version < 1:
+		return &berth.Fault{Place: place, Cause: "damaged: it has no version"}
+	case state.Checksum != crc32.ChecksumIEEE(state.Data):
+		return &berth.Fault{Place: place, Cause: "damaged: the checksum does not match"}
+	}
+	if failure := s.hooks.Call(k.plugin, func() { err = k.load(state.DataVersion, bytes.Clone(state.Data)) }); failure != nil {
+		err = failure.Err
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", place, err)
+	}
+	if state.DataVersion == k.version {
+		k.last = bytes.Clone(state.Data)
+	}
+	return nil
+}
