@@ -1,0 +1,333 @@
+package schedtest
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/scheduler"
+)
+
+// A Cycle is one plan with the books around it, for an [Invariant] to judge.
+type Cycle struct {
+	Now  time.Time
+	Plan scheduler.Plan
+	// Before and After are the books at the start and the end of the cycle.
+	Before, After *Books
+	// Binds are the plan's, less those that it repeats after a restart.
+	Binds []scheduler.Bind
+	// Displacements are its new evictions, in the order in which they were decided.
+	Displacements []Displacement
+	// Dropped are the claims that ended in the cycle, by a bind or otherwise.
+	Dropped []Task
+	// Quiet says that the plan is empty, and asks for no other cycle at this instant.
+	Quiet bool
+	// Explanations has, in a quiet cycle, that of each job that is not removed.
+	Explanations []scheduler.Explanation
+}
+
+// A Displacement is the tasks that one action evicts together for one job.
+type Displacement struct {
+	Action scheduler.Action
+	// For is the job that gets the room. For [scheduler.Release] it is the victims' own.
+	For     string
+	Victims []Task
+	// Before are the books just before, without the claims that the cycle dropped.
+	Before *Books
+}
+
+// An act is a bind, an eviction or a claim of a plan. Their tokens give their order.
+type act struct {
+	scheduler.Eviction
+	to cache.Phase
+}
+
+// An audit holds one plan to the guarantees, and writes it into the books.
+type audit struct {
+	Cycle
+	*policy
+	// seq is that of the plan before, and stored includes this plan.
+	seq       uint64
+	stored    *scheduler.Stored
+	restarted bool
+	acts      []act
+}
+
+func (a *audit) run() *Failure {
+	return first(a.checkRepeats, a.collectActs, a.dropClaims, a.applyActs, a.checkGangs, a.checkDisplacements, a.checkClaims, a.checkStatuses)
+}
+
+func first(checks ...func() *Failure) *Failure {
+	for _, check := range checks {
+		if f := check(); f != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+// checkRepeats holds that a restart issues again exactly what was never confirmed.
+func (a *audit) checkRepeats() *Failure {
+	bound, evicted := map[*Task]bool{}, map[*Task]bool{}
+	for _, b := range a.Plan.Binds {
+		if uint64(b.Attempt) > a.seq {
+			continue
+		}
+		t := a.After.Task(b.Job, b.Task)
+		if !a.restarted || t == nil || !t.unconfirmed || t.token != b.Attempt || t.Node != b.Node || bound[t] {
+			return broke(G9, "the bind of %s/%s has an old token, and repeats no unconfirmed bind", b.Job, b.Task)
+		}
+		bound[t] = true
+	}
+	for _, e := range a.Plan.Evictions {
+		if uint64(e.Attempt) > a.seq {
+			continue
+		}
+		t := a.After.Task(e.Job, e.Task)
+		if !a.restarted || t == nil || t.eviction != e.Attempt || evicted[t] {
+			return broke(G9, "the eviction of %s/%s has an old token, and repeats no unconfirmed eviction", e.Job, e.Task)
+		}
+		evicted[t] = true
+	}
+	for i := 0; a.restarted && i < len(a.After.Tasks); i++ {
+		switch t := &a.After.Tasks[i]; {
+		case t.Phase == cache.Running && t.unconfirmed && !bound[t]:
+			return broke(G9, "the bind of %s was never confirmed, and is lost in the restart", t.name())
+		case t.eviction != 0 && !evicted[t]:
+			return broke(G9, "the eviction of %s was never confirmed, and is lost in the restart", t.name())
+		}
+	}
+	return nil
+}
+
+func (a *audit) collectActs() *Failure {
+	for _, b := range a.Plan.Binds {
+		if uint64(b.Attempt) > a.seq {
+			a.Binds = append(a.Binds, b)
+			a.acts = append(a.acts, act{scheduler.Eviction{Job: b.Job, Task: b.Task, Node: b.Node, Attempt: b.Attempt}, cache.Running})
+		}
+	}
+	for _, e := range a.Plan.Evictions {
+		if uint64(e.Attempt) > a.seq {
+			a.acts = append(a.acts, act{e, cache.Leaving})
+		}
+	}
+	for _, n := range a.Plan.Nominations {
+		status := a.status(n.Job, n.Task)
+		if status.Phase != scheduler.PhaseClaimed || status.Node != n.Node || uint64(status.Attempt) <= a.seq {
+			return broke(G6, "%s/%s is nominated to %s, and its status shows no such new claim", n.Job, n.Task, n.Node)
+		}
+		a.acts = append(a.acts, act{scheduler.Eviction{Job: n.Job, Task: n.Task, Node: n.Node, Attempt: status.Attempt}, cache.Claimed})
+	}
+	slices.SortFunc(a.acts, func(x, y act) int { return cmp.Compare(x.Attempt, y.Attempt) })
+	for i, x := range a.acts {
+		if uint64(x.Attempt) > a.Plan.Seq || i > 0 && x.Attempt == a.acts[i-1].Attempt {
+			return broke(G9, "the token %d of %s/%s is used twice, or is above the plan's sequence number", x.Attempt, x.Job, x.Task)
+		}
+	}
+	return nil
+}
+
+func (a *audit) status(job, task string) scheduler.TaskStatus {
+	if t := find(a.stored.Statuses[job].Tasks, func(t *scheduler.TaskStatus) bool { return t.ID == task }); t != nil {
+		return *t
+	}
+	return scheduler.TaskStatus{}
+}
+
+func (a *audit) applyActs() *Failure {
+	for i, x := range a.acts {
+		t := a.After.Task(x.Job, x.Task)
+		var f *Failure
+		switch {
+		case t == nil:
+			f = broke(G1, "the plan acts on %s/%s, which does not exist", x.Job, x.Task)
+		case x.to == cache.Leaving:
+			f = a.evict(t, x, i > 0 && a.acts[i-1].to == cache.Leaving)
+		default:
+			f = a.place(t, x)
+		}
+		if f != nil {
+			return f
+		}
+	}
+	a.After.date(a.Now)
+	return nil
+}
+
+func (a *audit) place(t *Task, x act) *Failure {
+	b, verb, guarantee := a.After, "bound", G1
+	if x.to == cache.Claimed {
+		verb, guarantee = "nominated", G4
+	}
+	if t.Phase != cache.Pending {
+		return broke(G1, "%s is %s to %s, and is not waiting", t.name(), verb, x.Node)
+	}
+	if !b.Accepts(x.Node, t) {
+		return broke(guarantee, "%s is %s to %s, which is gone, cordoned, tainted or not selected", t.name(), verb, x.Node)
+	}
+	if x.to == cache.Running && b.Count(t.Job, cache.Running) == 0 {
+		b.Job(t.Job).StartedAt = a.Now
+	}
+	t.Phase, t.Node, t.Since, t.token, t.unconfirmed = x.to, x.Node, a.Now, x.Attempt, x.to == cache.Running
+	b.promise(t)
+	if r := lacking(t, func(r string) int64 { return b.Idle(t.Node, r) }); r != "" && x.to == cache.Running {
+		return broke(G1, "the bind of %s takes %s over its capacity in %s by %d", t.name(), t.Node, r, -b.Idle(t.Node, r))
+	}
+	if r := lacking(t, func(r string) int64 { return b.Future(t.Node, r) }); r != "" && x.to == cache.Claimed {
+		return broke(G4, "%s is nominated to %s, which will lack %d of %s even when the leaving tasks are gone", t.name(), t.Node, -b.Future(t.Node, r), r)
+	}
+	if r := lacking(t, func(r string) int64 { return b.unheld(t.Node, r) }); r != "" && x.to == cache.Running {
+		return broke(G6, "the bind of %s takes %s on %s that is held for a claim", t.name(), r, t.Node)
+	}
+	return nil
+}
+
+// lacking returns the first resource by name that the task requests and in which room is negative, or "".
+func lacking(t *Task, room func(resource string) int64) (resource string) {
+	for r, amount := range t.Request {
+		if amount > 0 && (resource == "" || r < resource) && room(r) < 0 {
+			resource = r
+		}
+	}
+	return resource
+}
+
+func (a *audit) evict(t *Task, x act, followsEviction bool) *Failure {
+	switch {
+	case t.Phase != cache.Running || t.Node != x.Node:
+		return broke(G3, "%s is evicted from %s, and is not running there", t.name(), x.Node)
+	case slices.ContainsFunc(a.Binds, func(b scheduler.Bind) bool { return b.Attempt == t.token }):
+		return broke(G2, "%s is bound and evicted by one plan", t.name())
+	}
+	beneficiary := x.For
+	if x.Action == scheduler.Release {
+		beneficiary = x.Job
+	}
+	last := len(a.Displacements) - 1
+	if !followsEviction || a.Displacements[last].For != beneficiary || a.Displacements[last].Action != x.Action {
+		a.Displacements = append(a.Displacements, Displacement{Action: x.Action, For: beneficiary, Before: a.After.Clone()})
+		last++
+	}
+	a.Displacements[last].Victims = append(a.Displacements[last].Victims, *t)
+	a.After.leave(t)
+	t.eviction, t.leftAt = x.Attempt, a.Now
+	return nil
+}
+
+// checkGangs holds that whatever a run of acts does to a gang leaves it whole or empty.
+func (a *audit) checkGangs() *Failure {
+	b := a.After
+	for _, x := range a.acts {
+		missing, running := b.Missing(x.Job), b.Count(x.Job, cache.Running)
+		claimed := b.Count(x.Job, cache.Claimed)
+		switch {
+		case x.to == cache.Running && missing > 0:
+			return broke(G2, "%s/%s is bound, and its gang is %d below its minimum", x.Job, x.Task, missing)
+		case x.to == cache.Leaving && missing > 0 && running > 0:
+			return broke(G2, "%s/%s is evicted, and its gang runs on %d below its minimum", x.Job, x.Task, missing)
+		case x.to == cache.Claimed && claimed < missing:
+			return broke(G2, "job %s has %d claims, and is %d below its minimum", x.Job, claimed, missing)
+		}
+	}
+	return nil
+}
+
+func (a *audit) checkDisplacements() *Failure {
+	for _, d := range a.Displacements {
+		j := d.Before.Job(d.For)
+		switch {
+		case j == nil || j.Removed || d.Before.Missing(d.For) <= 0:
+			return broke(G4, "%s evicts for job %q, which is not below its minimum", d.Action, d.For)
+		case d.Action == scheduler.Release && a.Now.Sub(j.ShortSince) < a.ClaimTimeout:
+			return broke(G4, "job %s is released after only %v below its minimum", d.For, a.Now.Sub(j.ShortSince))
+		case d.Action != scheduler.Release && !slices.Contains(a.Evicting, string(d.Action)):
+			return broke(G4, "the action %q evicts, and is not turned on", d.Action)
+		case d.Action != scheduler.Release && !a.did(d.For, cache.Claimed):
+			return broke(G4, "%s evicts for job %s, which is not nominated", d.Action, d.For)
+		}
+		for _, v := range d.Victims {
+			if why := a.illegal(d, j, v); why != "" {
+				return broke(G3, "%s evicts %s for job %s, and %s", d.Action, v.name(), d.For, why)
+			}
+		}
+	}
+	return nil
+}
+
+func (a *audit) did(job string, to cache.Phase) bool {
+	return slices.ContainsFunc(a.acts, func(x act) bool { return x.Job == job && x.to == to })
+}
+
+// illegal says why the core's own rules keep a task out of an action's pool, or returns "".
+func (a *audit) illegal(d Displacement, beneficiary *Job, v Task) string {
+	owner := d.Before.Job(v.Job)
+	switch {
+	case owner.NonPreemptible:
+		return "it is not preemptible"
+	case v.ShieldedUntil.After(a.Now):
+		return "it is shielded after a failed eviction"
+	case d.Action == scheduler.Release:
+		return ""
+	case owner == beneficiary:
+		return "it is that job's own"
+	case d.Action == scheduler.Preempt && owner.Quota != beneficiary.Quota:
+		return "it is of another quota"
+	case d.Action == scheduler.Reclaim && owner.Quota == beneficiary.Quota:
+		return "it is of the same quota"
+	case d.Action == scheduler.Reclaim:
+		return ""
+	case d.Action == scheduler.Requeue && a.After.Count(v.Job, cache.Running) > 0:
+		return "the rest of its job runs on"
+	case owner.Priority > beneficiary.Priority,
+		owner.Priority == beneficiary.Priority && (d.Action != scheduler.Requeue || !a.EqualPriority):
+		return "its priority is not lower"
+	}
+	return ""
+}
+
+// checkStatuses holds that what the host has stored is what the books say, so that a restart can go on from it.
+func (a *audit) checkStatuses() *Failure {
+	b := a.After
+	if len(a.stored.Statuses) != len(b.Jobs) {
+		return broke(G9, "%d statuses are stored for %d jobs", len(a.stored.Statuses), len(b.Jobs))
+	}
+	for i := range b.Jobs {
+		j := &b.Jobs[i]
+		status, ok := a.stored.Statuses[j.Name]
+		switch {
+		case !ok || status.Removed != j.Removed || len(status.Tasks) != b.Count(j.Name)-b.Count(j.Name, cache.Pending):
+			return broke(G9, "the stored status of job %s is out of date: %+v", j.Name, status)
+		case !status.StartedAt.Equal(j.StartedAt):
+			return broke(G9, "job %s started at %v, and its status says %v", j.Name, j.StartedAt, status.StartedAt)
+		}
+		j.RequeueNotBefore, j.BackoffUntil, j.shaken = status.RequeueNotBefore, until(status.Backoff), false
+		for t := range b.TasksOf(j.Name) {
+			s := a.status(j.Name, t.ID)
+			if t.ShieldedUntil = until(s.Backoff); !agrees(t, s) {
+				return broke(G9, "%s is %q on %q since %v, and its stored status is %+v", t.name(), phaseName(t.Phase), t.Node, t.Since, s)
+			}
+		}
+	}
+	return nil
+}
+
+func agrees(t *Task, s scheduler.TaskStatus) bool {
+	return s.Phase == phaseName(t.Phase) && s.Node == t.Node && s.Since.Equal(t.Since) && s.Surplus == t.Surplus &&
+		(t.Node == "" || sameAmounts(s.Request, t.Request)) && (s.Exit == nil || s.Exit.Since.Equal(t.leftAt))
+}
+
+func phaseName(p cache.Phase) scheduler.TaskPhase {
+	return [...]scheduler.TaskPhase{
+		cache.Claimed: scheduler.PhaseClaimed, cache.Running: scheduler.PhaseRunning, cache.Leaving: scheduler.PhaseLeaving,
+		cache.Stuck: scheduler.PhaseStuck, cache.Finished: scheduler.PhaseFinished,
+	}[p]
+}
+
+func until(b *scheduler.Backoff) time.Time {
+	if b == nil {
+		return time.Time{}
+	}
+	return b.Until
+}

@@ -1,0 +1,270 @@
+package schedtest
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/scheduler"
+	"github.com/berth/berth/scheduler/sim/script"
+)
+
+// enter writes a call that the scheduler accepted into the books. seq is the last plan's.
+func (b *Books) enter(step script.Step, seq uint64) {
+	switch {
+	case step.SetNode != nil:
+		b.Nodes = put(b.Nodes, b.Node(step.SetNode.Name), *step.SetNode)
+	case step.SetQuota != nil:
+		b.Quotas = put(b.Quotas, b.Quota(step.SetQuota.Name), *step.SetQuota)
+	case step.SetJob != nil:
+		b.setJob(step.SetJob)
+	case step.SetTask != nil && step.SetTask.Job == "":
+		b.setForeign(step.SetTask)
+	case step.SetTask != nil:
+		b.setNamed(step.SetTask, seq)
+	case step.Notify != nil:
+		b.Notifications = append(b.Notifications, step.Notify)
+	case step.RemoveNode != "":
+		b.Nodes = slices.DeleteFunc(b.Nodes, func(n berth.Node) bool { return n.Name == step.RemoveNode })
+	case step.RemoveQuota != "":
+		b.Quotas = slices.DeleteFunc(b.Quotas, func(q berth.Quota) bool { return q.Name == step.RemoveQuota })
+	case step.RemoveJob != "":
+		b.removeJob(step.RemoveJob)
+	case step.RemoveTask != nil:
+		b.removeTask(step.RemoveTask.Job, step.RemoveTask.ID)
+	}
+}
+
+func put[T any](list []T, old *T, value T) []T {
+	if old == nil {
+		return append(list, value)
+	}
+	*old = value
+	return list
+}
+
+func (b *Books) setJob(spec *berth.Job) {
+	j := b.Job(spec.Name)
+	if j == nil || j.Removed {
+		b.Jobs = put(b.Jobs, j, Job{Job: *spec})
+		j = b.Job(spec.Name)
+	}
+	j.shaken = j.shaken || !same(&j.Job, spec)
+	j.Job, j.unset = *spec, false
+	counted := map[string]bool{}
+	for i, g := range spec.Groups {
+		group, prefix := spec.GroupName(i), spec.Name+"-"
+		if group != "" {
+			prefix += group + "-"
+		}
+		for n := range g.Count {
+			id := prefix + strconv.Itoa(n)
+			if counted[id] = true; b.Task(spec.Name, id) == nil {
+				b.Tasks = append(b.Tasks, Task{Job: spec.Name, Group: group, ID: id})
+			}
+			b.Task(spec.Name, id).Surplus = false
+		}
+	}
+	for t := range b.TasksOf(spec.Name) {
+		if g := groupOf(spec, t.Group); g == nil || !t.named && !counted[t.ID] {
+			b.retire(t)
+		} else if !t.Placed() {
+			t.Request = g.Request
+		}
+	}
+	b.sweep()
+}
+
+func (b *Books) removeJob(name string) {
+	if j := b.Job(name); j != nil {
+		j.Removed, j.unset = true, false
+		for t := range b.TasksOf(name) {
+			b.retire(t)
+		}
+		b.sweep()
+	}
+}
+
+func (b *Books) retire(t *Task) {
+	if t.Surplus = true; t.Placed() {
+		b.leave(t)
+	}
+}
+
+// sweep drops the surplus tasks that hold no room, and the removed jobs that have no task.
+func (b *Books) sweep() {
+	b.Tasks = slices.DeleteFunc(b.Tasks, func(t Task) bool { return t.Surplus && !t.Placed() })
+	b.Jobs = slices.DeleteFunc(b.Jobs, func(j Job) bool { return j.Removed && b.Count(j.Name) == 0 })
+}
+
+func (b *Books) setForeign(spec *berth.Task) {
+	t := b.Task("", spec.ID)
+	if t == nil || t.Node != spec.Node || !sameAmounts(t.Request, spec.Request) {
+		b.Tasks = put(b.Tasks, t, Task{ID: spec.ID, Phase: cache.Running, Node: spec.Node, Request: spec.Request, named: true})
+	}
+	if spec.Leaving {
+		b.leave(b.Task("", spec.ID))
+	}
+}
+
+func (b *Books) setNamed(spec *berth.Task, seq uint64) {
+	j := b.Job(spec.Job)
+	if j == nil {
+		return
+	}
+	if b.Task(spec.Job, spec.ID) == nil {
+		b.Tasks = append(b.Tasks, Task{Job: spec.Job, Group: spec.Group, ID: spec.ID, named: true})
+		b.unplace(&b.Tasks[len(b.Tasks)-1], cache.Pending)
+		j.shaken = true
+	}
+	t := b.Task(spec.Job, spec.ID)
+	if spec.Node == "" || t.Phase == cache.Finished {
+		return
+	}
+	if !t.Placed() || t.Node != spec.Node {
+		b.unplace(t, cache.Pending)
+		if j.shaken = true; b.Count(j.Name, cache.Running) == 0 {
+			j.StartedAt = time.Time{}
+		}
+		t.Phase, t.Node, t.token = cache.Running, spec.Node, scheduler.Attempt(seq+1)
+	}
+	if t.unconfirmed = false; spec.Leaving || t.Surplus {
+		b.leave(t)
+	}
+}
+
+func (b *Books) removeTask(job, id string) {
+	t := b.Task(job, id)
+	if t == nil || !t.named {
+		return
+	}
+	if j := b.Job(job); j != nil {
+		if j.shaken = true; t.Phase == cache.Finished {
+			j.departed++
+		}
+	}
+	t.Phase, t.Surplus = cache.Pending, true
+	b.sweep()
+}
+
+// report applies a report, if it is of the task's present attempt and moves that forward.
+func (b *Books) report(r scheduler.Report) {
+	t := b.Task(r.Job, r.Task)
+	if t == nil || !t.Placed() || r.Attempt < t.token {
+		return
+	}
+	switch r.Outcome {
+	case scheduler.Bound:
+		t.unconfirmed = false
+		return
+	case scheduler.BindFailed:
+		if !t.unconfirmed {
+			return
+		}
+		b.unplace(t, cache.Pending)
+	case scheduler.EvictionFailed:
+		if r.Attempt != t.eviction {
+			return
+		}
+		t.Phase, t.eviction, t.leftAt = cache.Running, 0, time.Time{}
+	case scheduler.Leaving:
+		if t.Phase != cache.Running {
+			t.eviction = 0
+			return
+		}
+		b.leave(t)
+	case scheduler.Exited:
+		t.Surplus = t.Surplus || t.named
+		b.unplace(t, cache.Pending)
+	case scheduler.Finished:
+		b.unplace(t, cache.Finished)
+	}
+	b.Job(r.Job).shaken = true
+	b.sweep()
+}
+
+// leave records that a task is known to be shutting down.
+func (b *Books) leave(t *Task) {
+	if t.eviction = 0; t.Phase != cache.Running {
+		return
+	}
+	if t.Phase = cache.Leaving; t.Job != "" {
+		b.promise(t)
+	}
+}
+
+func (b *Books) promise(t *Task) {
+	b.promises++
+	t.promise = b.promises
+}
+
+func (b *Books) unplace(t *Task, phase cache.Phase) {
+	*t = Task{Job: t.Job, Group: t.Group, ID: t.ID, Phase: phase, Request: t.Request, Surplus: t.Surplus, named: t.named}
+	if g := b.Group(t); g != nil {
+		t.Request = g.Request
+	}
+}
+
+// crash forgets all that is not in a job's status.
+func (b *Books) crash() {
+	b.Nodes, b.Quotas, b.Notifications = nil, nil, nil
+	b.Tasks = slices.DeleteFunc(b.Tasks, func(t Task) bool { return t.Job == "" || t.Phase == cache.Pending })
+	for i := range b.Jobs {
+		b.Jobs[i].unset = !b.Jobs[i].Removed
+	}
+}
+
+// begin starts a cycle: what was reported since the last one happened now.
+func (b *Books) begin(now time.Time, claimTimeout time.Duration) {
+	for i := len(b.Jobs) - 1; i >= 0; i-- {
+		if b.Jobs[i].unset {
+			b.removeJob(b.Jobs[i].Name)
+		}
+	}
+	for i := range b.Tasks {
+		t := &b.Tasks[i]
+		if t.Placed() && t.Since.IsZero() {
+			t.Since = now
+		}
+		if t.Phase == cache.Leaving && t.leftAt.IsZero() {
+			t.leftAt = now
+		}
+		if t.Phase == cache.Leaving && now.Sub(t.leftAt) >= claimTimeout {
+			t.Phase = cache.Stuck
+		}
+	}
+	b.date(now)
+}
+
+// date brings up to date the times that follow from each job's tasks.
+func (b *Books) date(now time.Time) {
+	for i := range b.Jobs {
+		j := &b.Jobs[i]
+		running := b.Count(j.Name, cache.Running) > 0
+		if running && j.StartedAt.IsZero() {
+			j.StartedAt = now
+		}
+		if !running || b.Missing(j.Name) <= 0 {
+			j.ShortSince = time.Time{}
+		} else if j.ShortSince.IsZero() {
+			j.ShortSince = now
+		}
+		if !running && b.Count(j.Name, cache.Leaving, cache.Stuck) == 0 {
+			j.StartedAt = time.Time{}
+		}
+	}
+}
+
+func sameAmounts(a, b berth.Resources) bool {
+	covers := func(a, b berth.Resources) bool {
+		for name, amount := range a {
+			if b[name] != amount {
+				return false
+			}
+		}
+		return true
+	}
+	return covers(a, b) && covers(b, a)
+}

@@ -1,0 +1,40 @@
+package schedtest
+
+import (
+	"slices"
+	"time"
+
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/scheduler"
+)
+
+// checkExplanation holds a job's explanation, in a quiet cycle, against the books.
+func checkExplanation(b *Books, e scheduler.Explanation, now time.Time) *Failure {
+	missing, claims := b.Missing(e.Job), b.Count(e.Job, cache.Claimed)
+	unplaced := claims + b.Count(e.Job, cache.Pending)
+	has := func(code string) bool {
+		return slices.ContainsFunc(e.Reasons, func(r scheduler.Reason) bool { return r.Code == code && r.Plugin == "" })
+	}
+	var wrong string
+	switch {
+	case has(scheduler.CodeReady):
+		return broke(G8, "a wake-up is lost: the plan is empty, and %s", e)
+	case e.State == scheduler.Unknown || missing > 0 && e.State != scheduler.Waiting:
+		wrong = "the job is set and below its minimum"
+	case missing <= 0 && e.State == scheduler.Waiting && b.Count(e.Job) > 0:
+		wrong = "the job has its minimum"
+	case len(e.Reasons) == 0 && (missing > 0 || unplaced > 0), has(""):
+		wrong = "it gives no reason"
+	case has(scheduler.CodeIncomplete) && missing > 0 && unplaced >= missing:
+		wrong = "the job has the tasks for its minimum"
+	case has(scheduler.CodeNominated) && claims == 0:
+		wrong = "the job has no claim"
+	case has(scheduler.CodeNoNodes) && len(b.Nodes) > 0:
+		wrong = "there are nodes"
+	case !e.Until.IsZero() && !e.Until.After(now):
+		wrong = "that time has passed"
+	default:
+		return nil
+	}
+	return broke(G10, "%s; but %s", e, wrong)
+}

@@ -1,0 +1,214 @@
+package schedtest
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler"
+	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/sim/script"
+)
+
+// A Stage is a cluster on which to ask one plugin's hooks one question at a time.
+//
+// A refusal comes back as its [scheduler.Reason], and the zero Reason means that
+// the plugin allows. Asking changes nothing. An unknown name, or a hook that
+// fails, fails the test.
+type Stage struct {
+	t      testing.TB
+	target soloist
+	now    time.Time
+}
+
+// NewStage plays the steps on a scheduler that has only this plugin. A job that
+// is set before a [script.Cycle] may be running, and one set after it waits.
+// Questions are asked at the time at which the steps end.
+func NewStage(t testing.TB, plugin scheduler.Plugin, steps ...script.Step) *Stage {
+	t.Helper()
+	s := &Stage{t: t, target: soloist{plugin: plugin}}
+	host, err := script.NewHost(&s.target)
+	for i := 0; err == nil && i < len(steps); i++ {
+		err = host.Play(steps[i])
+	}
+	if err != nil {
+		t.Fatalf("cannot set the stage: %v", err)
+	}
+	s.now = host.Now()
+	return s
+}
+
+// PreEnqueue asks whether the job may be tried.
+func (s *Stage) PreEnqueue(job string) scheduler.Reason {
+	s.t.Helper()
+	return s.verdict(job, func(q *hook.Request) *hook.Refusal { return s.target.hooks.PreEnqueue(q.Job) })
+}
+
+// Admit asks whether the tasks missing from the job's minimum may start now, or else one extra.
+func (s *Stage) Admit(job string) scheduler.Reason {
+	s.t.Helper()
+	return s.verdict(job, s.target.hooks.Admit)
+}
+
+// FilterNode asks the node filters, cached or not, about the job's next task. It does not look at room.
+func (s *Stage) FilterNode(job, node string) scheduler.Reason {
+	s.t.Helper()
+	return s.verdict(job, func(q *hook.Request) *hook.Refusal {
+		c := candidate(q, node)
+		for _, h := range s.target.hooks.CachedFilters {
+			if filter := h.Call(cache.Shape(store.RefTo(c.Task.Shape))); filter != nil {
+				if r := filter(cache.NodeState(c.State)); r != nil {
+					return r
+				}
+			}
+		}
+		return s.target.hooks.Filter(c)
+	})
+}
+
+// Score returns the sum of the node scorers, cached or not, for the job's next task.
+func (s *Stage) Score(job, node string) (score float64) {
+	s.t.Helper()
+	s.verdict(job, func(q *hook.Request) *hook.Refusal {
+		c := candidate(q, node)
+		for _, h := range s.target.hooks.CachedScorers {
+			if scorer := h.Call(cache.Shape(store.RefTo(c.Task.Shape))); scorer != nil {
+				score += scorer(cache.NodeState(c.State))
+			}
+		}
+		for _, h := range s.target.hooks.Scorers {
+			score += h.Call(c)
+		}
+		return nil
+	})
+	return score
+}
+
+// Evict asks the victim filters about each running task, and then the set filters about them together.
+func (s *Stage) Evict(action scheduler.Action, forJob string, victims ...script.TaskName) scheduler.Reason {
+	s.t.Helper()
+	return s.verdict(forJob, func(q *hook.Request) *hook.Refusal {
+		for _, name := range victims {
+			t := need(need(q.Store.Job(name.Job), "job", name.Job).Task(name.ID), "task", name.ID)
+			if t.Phase != store.Running {
+				panic(fmt.Sprintf("task %q is not running", name.ID))
+			}
+			if r := s.target.hooks.FilterVictim(hook.Threat{Victim: t, For: q.Job, Action: string(action)}); r != nil {
+				return r
+			}
+			q.Victims = append(q.Victims, t)
+		}
+		q.View, q.Displaces, q.Before = store.Later, true, make(store.Vector, len(q.Store.Total))
+		for id := range q.Before {
+			q.Before[id] = q.Job.Quota.Committed(id)
+		}
+		for _, t := range q.Victims {
+			q.Store.Try(t, store.Leaving, t.Node)
+		}
+		return s.target.hooks.FilterVictims(q, string(action), "")
+	})
+}
+
+// CompareJobs asks the job orders. It is negative if a goes first, and zero for no opinion.
+func (s *Stage) CompareJobs(a, b string) (order int) {
+	s.t.Helper()
+	s.verdict(a, func(q *hook.Request) *hook.Refusal {
+		other := need(q.Store.Job(b), "job", b)
+		for i := 0; order == 0 && i < len(s.target.hooks.JobOrders); i++ {
+			order = s.target.hooks.JobOrders[i].Call(cache.Job(store.RefTo(q.Job)), cache.Job(store.RefTo(other)))
+		}
+		return nil
+	})
+	return order
+}
+
+// verdict asks about the job's request, at the stage's time, and undoes any trial.
+func (s *Stage) verdict(job string, ask func(*hook.Request) *hook.Refusal) (reason scheduler.Reason) {
+	s.t.Helper()
+	var failure *hook.Failure
+	s.target.View(func(session *scheduler.Session) {
+		state, hooks := store.Ref[store.Store](session.Cluster()).Get(), s.target.hooks
+		defer func(now time.Time, mark store.Mark) {
+			state.Rollback(mark)
+			state.Now = now
+		}(state.Now, state.Mark())
+		defer func(trace *hook.Trace) { hooks.Trace = trace }(hooks.Trace)
+		state.Now, hooks.Trace = s.now, &hook.Trace{Now: s.now}
+		defer func() {
+			if problem := recover(); problem != nil {
+				failure = &hook.Failure{Err: fmt.Errorf("%v", problem)}
+			}
+		}()
+		failure = hooks.Guard(func() {
+			if r := ask(request(state, need(state.Job(job), "job", job))); r != nil {
+				reason = scheduler.Reason{
+					Code: r.Code, Message: r.Message, Quota: r.Quota, Until: r.Until,
+					Resource: r.Resource, Requested: r.Requested, Used: r.Used, Limit: r.Limit,
+				}
+			}
+		})
+	})
+	if failure != nil {
+		s.t.Fatalf("asking about job %q: %v", job, failure.Err)
+	}
+	return reason
+}
+
+func need[T any](p *T, kind, name string) *T {
+	if p == nil {
+		panic(fmt.Sprintf("there is no %s %q", kind, name))
+	}
+	return p
+}
+
+func request(state *store.Store, j *store.Job) *hook.Request {
+	q := &hook.Request{Store: state, Job: j, Extra: j.Missing() <= 0}
+	for _, g := range j.Groups {
+		q.Tasks = g.AppendUnplaced(q.Tasks, max(j.Missing(), 1)-len(q.Tasks))
+	}
+	for _, r := range state.Resources {
+		total := store.Amount{Resource: r, ID: r.ID}
+		for _, t := range q.Tasks {
+			total.Value += t.Shape.Amount(r.ID)
+		}
+		if total.Value > 0 {
+			q.Total = append(q.Total, total)
+		}
+	}
+	return q
+}
+
+func candidate(q *hook.Request, node string) hook.Candidate {
+	if len(q.Tasks) == 0 {
+		panic("it has no task that waits")
+	}
+	n := need(q.Store.Node(node), "node", node)
+	return hook.Candidate{Task: q.Tasks[0], Node: n, State: store.StateOf(n, store.Now, new(store.Gauge).Room(n, store.Now), 0)}
+}
+
+// A soloist is the [script.Target] of one scheduler with one plugin.
+type soloist struct {
+	*scheduler.Scheduler
+	plugin scheduler.Plugin
+	hooks  *hook.Set
+}
+
+func (s *soloist) Start(scheduler.Stored) (err error) {
+	if s.Scheduler != nil {
+		return errors.New("a plugin serves one scheduler, so a stage has no restarts")
+	}
+	if s.Scheduler, err = scheduler.New(scheduler.WithPlugins(s.plugin)); err == nil {
+		s.hooks, _ = inside(s.Scheduler)
+	}
+	return err
+}
+
+func (s *soloist) Call(step script.Step) error     { return step.Call(s.Scheduler) }
+func (s *soloist) Report(r scheduler.Report) error { return s.Scheduler.Report(r) }
+
+func (s *soloist) Schedule(now time.Time) (scheduler.Plan, error) {
+	return s.Scheduler.Schedule(now), nil
+}

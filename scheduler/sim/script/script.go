@@ -1,0 +1,151 @@
+// Package script holds a history as data: the exact steps that a host takes,
+// faults included, and a [Host] that plays them.
+//
+// Package schedtest generates scripts, and prints one when a check fails. As a
+// file, a script is a scenario with the key "steps", which examples/replay runs.
+// docs/plugins.md in the repository describes the format.
+package script
+
+import (
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/scheduler"
+)
+
+// A Script is a history. Any list of steps can be played: one that finds nothing to act on does nothing.
+type Script struct {
+	// About says what the script shows.
+	About string
+	// Config is a scheduler configuration, for plugins/config to load, or nil.
+	Config *yaml.Node
+	Steps  []Step
+}
+
+// Start returns the time at which every script begins: 2030-01-01T00:00:00Z.
+func Start() time.Time { return time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC) }
+
+// A Step is one thing that the host does. Exactly one field is set.
+type Step struct {
+	SetNode     *berth.Node
+	RemoveNode  string
+	SetQuota    *berth.Quota
+	RemoveQuota string
+	SetJob      *berth.Job
+	RemoveJob   string
+	SetTask     *berth.Task
+	RemoveTask  *TaskName
+	// Notify is made by the function [Notify].
+	Notify *Notification
+
+	// Advance moves the clock, backward if it is negative.
+	Advance time.Duration
+	// Wake moves the clock forward to the last plan's next wake-up.
+	Wake  bool
+	Cycle *Cycle
+	Drain *Drain
+
+	Report *Report
+	// Resend delivers an earlier report, which is late if it was held back and
+	// repeated if not. 1 is the latest report, and the count wraps around.
+	Resend int
+	// Restart is a crash between two plans, or before a plan was stored. A new
+	// scheduler starts from what the host has stored.
+	Restart bool
+}
+
+// A TaskName names a task of a job, or a foreign one if Job is empty.
+type TaskName struct {
+	Job string `yaml:"job,omitempty"`
+	ID  string `yaml:"id"`
+}
+
+// A Cycle schedules, stores the plan and carries it out. The zero value reports
+// each bind as bound and each eviction as leaving, and goes on until nothing is
+// left to do at this instant.
+type Cycle struct {
+	// Once stops after one plan.
+	Once bool `yaml:"once,omitempty"`
+	// Silent reports nothing.
+	Silent bool `yaml:"silent,omitempty"`
+	// CrashAfter, unless nil, is how many evictions and binds of the first plan
+	// are carried out before the host crashes and restarts.
+	CrashAfter *int `yaml:"crashAfter,omitempty"`
+}
+
+// A Drain lets demand stand still until the cluster is quiet. It runs cycles,
+// lets the tasks that were told to stop exit, and goes from wake-up to wake-up.
+type Drain struct {
+	// Slow lets only one task exit between cycles.
+	Slow bool `yaml:"slow,omitempty"`
+	// Pick says which, as in a [Report].
+	Pick int `yaml:"pick,omitempty"`
+	// Grace is the time that passes before each exit.
+	Grace time.Duration `yaml:"-"`
+}
+
+// A Report makes something happen to a task that was bound or evicted, and tells
+// the scheduler. It looks among the tasks to which the outcome can happen, in the
+// order in which they were placed.
+type Report struct {
+	Outcome scheduler.Outcome `yaml:"-"`
+	// Job and Task, unless empty, narrow the choice.
+	Job  string `yaml:"job,omitempty"`
+	Task string `yaml:"task,omitempty"`
+	// Stopping narrows it to tasks that were evicted, are leaving, or are no longer wanted.
+	Stopping bool `yaml:"stopping,omitempty"`
+	// Pick is the position of the one task chosen. It wraps around, so -1 is the last.
+	Pick int `yaml:"pick,omitempty"`
+	// All chooses every one instead.
+	All bool `yaml:"all,omitempty"`
+	// Late holds the report back until a step resends it.
+	Late bool `yaml:"late,omitempty"`
+}
+
+// A Notification is outside state for a plugin. After a restart the host sends
+// them all again, in order, so a value must give a state and not a difference.
+type Notification struct {
+	plugin string
+	value  any
+	send   func(*scheduler.Scheduler) error
+}
+
+// Notify returns the step that calls [scheduler.Notify]. To be written to a file, the value must marshal as YAML.
+func Notify[T any](plugin string, value T) Step {
+	send := func(s *scheduler.Scheduler) error { return scheduler.Notify(s, plugin, value) }
+	return Step{Notify: &Notification{plugin, value, send}}
+}
+
+// Plugin returns the name of the plugin that the value is for.
+func (n *Notification) Plugin() string { return n.plugin }
+
+// Value returns the value.
+func (n *Notification) Value() any { return n.value }
+
+// Call makes the step's call on a scheduler, if the step sets or removes
+// something or notifies. For any other step it does nothing.
+func (s Step) Call(to *scheduler.Scheduler) error {
+	switch {
+	case s.SetNode != nil:
+		return to.SetNode(*s.SetNode)
+	case s.SetQuota != nil:
+		return to.SetQuota(*s.SetQuota)
+	case s.SetJob != nil:
+		return to.SetJob(*s.SetJob)
+	case s.SetTask != nil:
+		return to.SetTask(*s.SetTask)
+	case s.Notify != nil && s.Notify.send != nil:
+		return s.Notify.send(to)
+	case s.RemoveNode != "":
+		to.RemoveNode(s.RemoveNode)
+	case s.RemoveQuota != "":
+		to.RemoveQuota(s.RemoveQuota)
+	case s.RemoveJob != "":
+		to.RemoveJob(s.RemoveJob)
+	case s.RemoveTask != nil:
+		to.RemoveTask(s.RemoveTask.Job, s.RemoveTask.ID)
+	}
+	return nil
+}
