@@ -1,0 +1,229 @@
+// Package reservation is EASY backfilling: small jobs use the gaps, and cannot
+// starve a large one.
+//
+// The first waiting job that would fit once running jobs end gets a reserved
+// start: the earliest time at which it fits, by their expected runtimes
+// ([expectedruntime.RuntimeKey]). A later job may start only if it is expected to
+// end by then, or leaves the reserved job enough room. A task with no expected
+// runtime is taken never to end, and an overdue one to end now.
+//
+// If only tasks that never end could make room, there is no start to work
+// toward. Later jobs that need any of the same resources then keep off every node
+// that the reserved job could use. While a quota's max holds that job back too,
+// only the jobs under that quota do.
+//
+// A job that is already nominated holds its room, and is neither reserved for nor held back.
+package reservation
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/plugins/expectedruntime"
+	"github.com/berth/berth/scheduler"
+)
+
+// Name is the plugin's name, and the code of its refusals.
+const Name = "reservation"
+
+// CodeReserved is the code of the note in the reserved job's explanation. The
+// note's Until is the reserved start, or zero if none can be computed.
+const CodeReserved = "reserved"
+
+// Plugin holds later jobs back for the reserved one.
+type Plugin struct {
+	shortestFirst bool
+	runtimes      scheduler.Parsed[time.Duration]
+	// timed names the jobs that have an expected runtime, and running or claimed tasks.
+	timed map[string]struct{}
+	memo  memo
+	// busy is set during the plugin's own trials, in which another plugin's trial might ask it again.
+	busy bool
+}
+
+// A memo is what has been worked out about one committed state at one time. It is
+// a function of those alone, so it does not matter who asked first, or when.
+type memo struct {
+	valid    bool
+	revision uint64
+	now      time.Time
+	// first is the first waiting job, or zero. No job up to it can be held back,
+	// so the usual case needs no hold to be computed.
+	first   cache.Job
+	planned bool
+	hold    *hold
+}
+
+// An Option sets up a [Plugin].
+type Option func(*Plugin)
+
+// ShortestFirst tries jobs of equal priority by expected runtime. The reservation
+// still goes to the first job by submit time, which also starts first if it fits.
+func ShortestFirst() Option { return func(p *Plugin) { p.shortestFirst = true } }
+
+// New returns the plugin.
+func New(opts ...Option) *Plugin {
+	p := &Plugin{}
+	for _, opt := range opts {
+		opt(p)
+	}
+	return p
+}
+
+// Name returns [Name].
+func (*Plugin) Name() string { return Name }
+
+// Register adds the hooks.
+func (p *Plugin) Register(r *scheduler.Registry) error {
+	p.timed, p.memo = map[string]struct{}{}, memo{}
+	p.runtimes = scheduler.AddJobParseFn(r, func(m *scheduler.Metadata) (time.Duration, string) {
+		return expectedruntime.Runtime(m), ""
+	})
+	r.AddEventFn(p.track)
+	r.AddPreEnqueueFn(p.gate)
+	r.AddNodeFilterFn(p.filter)
+	r.AddPlacementCheckFn(p.check)
+	r.AddNoteFn(p.note)
+	if p.shortestFirst {
+		r.AddJobOrderFn(func(a, b cache.Job) int {
+			// Zero, for a job that never ends, wraps around to the largest value.
+			return cmp.Compare(uint64(p.runtimes.Job(a)-1), uint64(p.runtimes.Job(b)-1))
+		})
+	}
+	return nil
+}
+
+func (p *Plugin) track(s *scheduler.Session, e scheduler.Event) {
+	p.memo = memo{}
+	changed, ok := e.Job()
+	if !ok {
+		return
+	}
+	// The name may belong to a new job by now.
+	name := changed.Name()
+	if job, ok := s.Cluster().Job(name); ok && p.runtimes.Job(job) > 0 && job.Count(cache.Running)+job.Count(cache.Claimed) > 0 {
+		p.timed[name] = struct{}{}
+	} else {
+		delete(p.timed, name)
+	}
+}
+
+// gate is asked before any trial, and so fills the memo from the committed state.
+func (p *Plugin) gate(s *scheduler.Session, job cache.Job) scheduler.Verdict {
+	h, standing := p.standing(s, job)
+	return h.refuseIf(standing == behind)
+}
+
+// filter steers a long job to nodes that the reserved job can do without.
+func (p *Plugin) filter(s *scheduler.Session, c scheduler.Candidate) scheduler.Verdict {
+	h, standing := p.standing(s, c.Task.Job())
+	switch {
+	case standing == free:
+		return scheduler.Allow
+	case standing == tooLarge && !c.Later:
+		return h.refusal()
+	case standing == rival:
+		return h.refuseIf(h.competes(c.Task.Shape(), c.Node))
+	}
+	if _, needed := h.witness[c.Node]; !needed {
+		return scheduler.Allow
+	}
+	return h.refuseIf(!p.stillFits(s, h, func(t *scheduler.Trial) { t.Place(c.Task, c.Node) }))
+}
+
+// check has the last word, since a job can also delay another by using its quota.
+func (p *Plugin) check(s *scheduler.Session, r scheduler.Request, _ []scheduler.Assignment) scheduler.Verdict {
+	h, standing := p.standing(s, r.Job())
+	if standing != long && standing != tooLarge {
+		return scheduler.Allow
+	}
+	return h.refuseIf(!p.stillFits(s, h, func(*scheduler.Trial) {}))
+}
+
+// stillFits reports whether the reserved job fits at its start, after the trial in progress and a change.
+func (p *Plugin) stillFits(s *scheduler.Session, h *hold, change func(*scheduler.Trial)) (fits bool) {
+	defer p.occupy()()
+	s.WhatIf(func(t *scheduler.Trial) {
+		change(t)
+		for _, e := range h.endings {
+			e.happen(t)
+		}
+		_, fits = t.FitsLater(h.job)
+	})
+	return fits
+}
+
+func (p *Plugin) occupy() (release func()) {
+	p.busy = true
+	return func() { p.busy = false }
+}
+
+func (p *Plugin) note(s *scheduler.Session, job cache.Job) (scheduler.Reason, bool) {
+	p.refresh(s)
+	h := p.hold(s)
+	if h == nil || h.job != job {
+		return scheduler.Reason{}, false
+	}
+	message := "it has a reserved start, and expects to wait"
+	if h.start.IsZero() {
+		message = "its nodes are reserved, with no start in sight: tasks without an expected runtime hold the room"
+	}
+	return scheduler.Reason{Code: CodeReserved, Plugin: Name, Message: message, Until: h.start}, true
+}
+
+func (p *Plugin) refresh(s *scheduler.Session) {
+	if m := &p.memo; m.valid && m.revision == s.Revision() && m.now.Equal(s.Now()) {
+		return
+	}
+	p.memo = memo{valid: true, revision: s.Revision(), now: s.Now()}
+	for job := range s.Waiting() {
+		p.memo.first = job
+		break
+	}
+}
+
+// hold returns the reservation, or nil if no waiting job could ever fit.
+func (p *Plugin) hold(s *scheduler.Session) *hold {
+	if !p.memo.planned {
+		defer p.occupy()()
+		p.memo.hold = p.plan(s)
+		p.memo.planned = true
+	}
+	return p.memo.hold
+}
+
+// standing says what the reservation means for a job. The hold is nil only if it is free.
+func (p *Plugin) standing(s *scheduler.Session, job cache.Job) (*hold, standing) {
+	if p.busy {
+		return nil, free
+	}
+	if p.refresh(s); p.memo.first == (cache.Job{}) || job.Compare(p.memo.first) <= 0 {
+		return nil, free
+	}
+	h := p.hold(s)
+	if h == nil {
+		return nil, free
+	}
+	if h.judged != job {
+		h.judged, h.standing = job, p.judge(h, job, s.Now())
+	}
+	return h, h.standing
+}
+
+func (p *Plugin) judge(h *hold, job cache.Job, now time.Time) standing {
+	runtime := p.runtimes.Job(job)
+	switch {
+	case job.Compare(h.job) <= 0, job.Count(cache.Claimed) > 0, !h.covers(job):
+		return free
+	case h.start.IsZero():
+		return rival
+	case h.ready && p.shortestFirst:
+		return behind
+	case runtime > 0 && !now.Add(runtime).After(h.start):
+		return free
+	case needOf(job).exceeds(h.spareOf):
+		return tooLarge
+	}
+	return long
+}
