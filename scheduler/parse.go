@@ -117,7 +117,8 @@ func (p *parser) parse(hooks *hook.Set, spec *berth.Job) (parsed []*store.Parsed
 			p.bare = one
 		}
 		for _, w := range m.warnings {
-			if w.Job = spec.Name; !slices.Contains(warnings, w) {
+			// Several groups or plugins may trip over one value.
+			if w.Job = spec.Name; !slices.ContainsFunc(warnings, func(old Warning) bool { return old.Key == w.Key && old.Value == w.Value }) {
 				warnings = append(warnings, w)
 			}
 		}

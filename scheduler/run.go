@@ -22,9 +22,10 @@ type Executor struct {
 	// Evict begins to stop a task. Run reports nil as [Leaving], and an error as
 	// [EvictionFailed]. The host itself reports [Exited] and [Finished].
 	Evict func(context.Context, Eviction) error
-	// Observe, unless nil, is told of every cycle once its plan is stored, empty
-	// ones too, and of how long the cycle took. The next cycle waits for it.
-	Observe func(plan Plan, took time.Duration)
+	// Schedule, unless nil, is called in place of [Scheduler.Schedule], which it
+	// must call once, and whose plan it must return. With it a host can time
+	// cycles, see empty plans, or keep a cycle from falling between two of its calls.
+	Schedule func(now time.Time) Plan
 	// Concurrency bounds the calls of Bind and Evict in flight. Zero means 16.
 	// Calls for one task are made one at a time, in order.
 	Concurrency int
@@ -60,6 +61,9 @@ func (s *Scheduler) Run(ctx context.Context, exec Executor) error {
 		return ErrRunning
 	}
 	defer s.setRunning(false)
+	if exec.Schedule == nil {
+		exec.Schedule = s.Schedule
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	errands := &s.loop.errands
 	errands.start(ctx, s, exec)
@@ -67,19 +71,15 @@ func (s *Scheduler) Run(ctx context.Context, exec Executor) error {
 	defer cancel()
 
 	for ctx.Err() == nil {
-		start := time.Now()
 		if s.loop.unstored == nil {
-			s.loop.unstored = new(s.Schedule(start))
+			s.loop.unstored = new(exec.Schedule(time.Now()))
 		}
-		plan, took := *s.loop.unstored, time.Since(start)
+		plan := *s.loop.unstored
 		if !s.storePlan(ctx, exec, plan) {
 			break
 		}
 		s.loop.unstored = nil
 		errands.add(plan)
-		if exec.Observe != nil {
-			exec.Observe(plan, took)
-		}
 		sleep(ctx, plan.NextWake, s.loop.poke)
 	}
 	return fmt.Errorf("scheduler stopped: %w", context.Cause(ctx))

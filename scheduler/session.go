@@ -61,6 +61,10 @@ func (s *Session) WhatIf(fn func(*Trial)) {
 	fn(t)
 }
 
+// Committed runs fn with the trial in progress set aside, so that the session
+// shows the committed state. It is for answers that are kept for a whole [Session.Revision].
+func (s *Session) Committed(fn func()) { s.store().Suspend(fn) }
+
 // A Trial changes the cluster for the length of a [Session.WhatIf].
 type Trial struct{ session *Session }
 
@@ -84,7 +88,7 @@ func (t *Trial) Place(task cache.Task, node cache.Node) {
 // FitsNow returns where the tasks missing from the job's minimum would be bound,
 // without victims, or false if they would not. It places nothing. The gate,
 // admission and the filters of every plugin are asked, except those of the calling
-// plugin that see the session. Their deadlines become the caller's.
+// plugin that see the session. A deadline of theirs acts as a [Session.WakeAt].
 func (t *Trial) FitsNow(job cache.Job) ([]Assignment, bool) { return t.fits(job, store.Now) }
 
 // FitsLater is [Trial.FitsNow] once the leaving tasks are gone.

@@ -54,6 +54,9 @@ func (s *Store) named(j *Job, spec *berth.Task) (*Task, error) {
 		if t.Phase.Holds() {
 			s.emitTask(TaskGone, CauseReported, t, t.Node)
 		}
+		if t.Phase == Claimed {
+			s.DropClaims(j, CauseUnmet)
+		}
 		s.withdraw(t)
 		t.Group.remove(t)
 	}

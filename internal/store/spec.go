@@ -129,6 +129,9 @@ func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Par
 		if j.Presence == Set {
 			event.Kind = JobChanged
 		}
+		if !j.keepsClaims(spec, shapes) {
+			s.DropClaims(j, CauseUnmet)
+		}
 		if j.Presence == Removed {
 			j.Standing = Standing{Seq: s.next()}
 		}
@@ -155,6 +158,19 @@ func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Par
 		s.announce(j)
 	}
 	s.retire(j, surplus)
+}
+
+// keepsClaims reports whether every claimed task will still ask for what it was promised.
+func (j *Job) keepsClaims(spec *berth.Job, shapes []*Shape) bool {
+	for i, shape := range shapes {
+		g := j.group(spec.GroupName(i))
+		if g != nil && slices.ContainsFunc(j.Claims, func(t *Task) bool {
+			return t.Group == g && t.Shape != shape && (j.Presence == Set || !slices.Equal(t.Shape.Request, shape.Request))
+		}) {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *Store) newJob(name string, standing Standing) *Job {

@@ -38,3 +38,21 @@ func (s *Store) Rollback(mark Mark) {
 	}
 	s.undo = s.undo[:mark]
 }
+
+// Suspend undoes the whole trial in progress while fn runs, and then does it again.
+func (s *Store) Suspend(fn func()) {
+	steps := make([]move, len(s.undo))
+	for i := len(steps) - 1; i >= 0; i-- {
+		t := s.undo[i].task
+		steps[i] = move{t, t.Node, t.Since, t.Phase}
+		s.Rollback(Mark(i))
+	}
+	defer func() {
+		s.Rollback(0)
+		for _, m := range steps {
+			s.Try(m.task, m.phase, m.node)
+			m.task.Since = m.since
+		}
+	}()
+	fn()
+}

@@ -94,6 +94,9 @@ func New(s *store.Store, hooks *hook.Set, t *tally.Table, config Config, failed 
 	return c
 }
 
+// Config returns the settings.
+func (c *Cycle) Config() Config { return c.config }
+
 // placer returns the placer for the present depth of what-ifs.
 func (c *Cycle) placer() *place.Placer {
 	for len(c.placers) <= c.whatIfs {

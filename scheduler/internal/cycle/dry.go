@@ -80,7 +80,6 @@ func (c *Cycle) Fits(j *store.Job, view store.View) ([]hook.Assignment, bool) {
 		c.Store.Rollback(mark)
 		hooks.Trace = outer
 		c.whatIfs--
-		outer.WakeAt(inner.Until)
 	}()
 	var placed []hook.Assignment
 	if hooks.PreEnqueue(j) == nil {
@@ -89,5 +88,6 @@ func (c *Cycle) Fits(j *store.Job, view store.View) ([]hook.Assignment, bool) {
 		placed, _ = c.placer().Fit(ask, view)
 	}
 	hooks.Inside = asker
+	c.WakeAt(inner.Until)
 	return placed, placed != nil
 }

@@ -51,6 +51,8 @@ type Planner struct {
 	gauge   store.Gauge
 	bounder bounder
 	search  search
+	// candidates are the allowed victims on the node in hand.
+	candidates []*store.Task
 }
 
 // New returns a planner.

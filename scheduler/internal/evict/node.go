@@ -66,12 +66,9 @@ func (s *search) mayBeat(n *store.Node, bound cost, best *option) bool {
 
 // optionOn finds the victims for a task on one node, and leaves the trial as it was.
 func (s *search) optionOn(n *store.Node, t *store.Task) (o option, ok bool) {
+	// A copy, since a filter's what-ifs reorder the node's own list.
+	s.candidates = slices.DeleteFunc(append(s.candidates[:0], n.Tasks...), func(c *store.Task) bool { return !s.allowed(c) })
 	d := descent{search: s, node: n, task: t}
-	for _, c := range n.Tasks {
-		if s.allowed(c) {
-			d.candidates = append(d.candidates, c)
-		}
-	}
 	if len(d.candidates) == 0 || !d.couldCover(0) {
 		return o, false
 	}
@@ -100,9 +97,8 @@ func (s *search) optionOn(n *store.Node, t *store.Task) (o option, ok bool) {
 // A descent searches the sets of one node's victims. Its first path takes them in order until the task fits.
 type descent struct {
 	*search
-	node       *store.Node
-	task       *store.Task
-	candidates []*store.Task
+	node *store.Node
+	task *store.Task
 }
 
 func (d *descent) run() bool {
