@@ -1,0 +1,100 @@
+// Package builtin generates the workload that replay runs when it is given none:
+// a working day of three teams on 64 GPUs.
+package builtin
+
+import (
+	_ "embed"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/scheduler/sim"
+)
+
+// Config is the workload's configuration file, with every reference plugin on.
+//
+//go:embed config.yaml
+var Config string
+
+const (
+	gpu      = "nvidia.com/gpu"
+	core     = 1000
+	gibibyte = 1 << 30
+)
+
+// A stream is jobs of one kind that arrive at random within a span of the day.
+type stream struct {
+	name, quota       string
+	count, priority   int
+	from, to          time.Duration
+	tasks, minimum    int
+	cores, gpus       int64
+	shortest, longest time.Duration
+	// estimate is the expected runtime as a percentage of the true one.
+	estimate time.Duration
+	cooldown string
+}
+
+func streams() []stream {
+	const m, h = time.Minute, time.Hour
+	return []stream{
+		// Research has the morning to itself, and borrows. Sweeps overrun, which
+		// makes them nominees for a requeue.
+		{name: "sweep", quota: "research", count: 60, to: 7 * h, tasks: 1, cores: 6, gpus: 2, shortest: 40 * m, longest: 2 * h, estimate: 60},
+		{name: "tune", quota: "research", count: 14, priority: 1, to: 8 * h, tasks: 4, minimum: 2, cores: 6, gpus: 2, shortest: 40 * m, longest: 90 * m, estimate: 130, cooldown: "30m"},
+		{name: "notebook", quota: "research", count: 30, priority: 5, from: h, to: 9 * h, tasks: 1, cores: 4, gpus: 1, shortest: 10 * m, longest: 40 * m, estimate: 150},
+		// Product comes in later, and takes its guarantee back.
+		{name: "serve", quota: "product", count: 30, priority: 3, from: 2 * h, to: 7 * h, tasks: 1, cores: 12, gpus: 4, shortest: 30 * m, longest: 90 * m, estimate: 120, cooldown: "10m"},
+		// Large gangs start only because room is reserved for them.
+		{name: "pretrain", quota: "research", count: 2, priority: 2, from: 4 * h, to: 8 * h, tasks: 4, cores: 48, gpus: 8, shortest: h, longest: 90 * m, estimate: 110, cooldown: "1h"},
+		// CPU work keeps off the GPU nodes while it can, and leaves cores for their GPUs when it cannot.
+		{name: "etl", quota: "data", count: 160, to: 10 * h, tasks: 1, cores: 16, shortest: 20 * m, longest: 80 * m, estimate: 140},
+	}
+}
+
+// Workload returns the same workload on every call and every machine.
+func Workload() *sim.Workload {
+	w := &sim.Workload{Quotas: []berth.Quota{
+		{Name: "research", Min: berth.Resources{gpu: 32, berth.CPU: 256 * core, berth.Memory: 1024 * gibibyte}},
+		{Name: "product", Min: berth.Resources{gpu: 32, berth.CPU: 128 * core, berth.Memory: 512 * gibibyte}, Max: berth.Resources{gpu: 48}},
+		{Name: "data", Min: berth.Resources{berth.CPU: 192 * core, berth.Memory: 768 * gibibyte}},
+	}}
+	addNodes := func(kind string, count int, each berth.Resources) {
+		for i := range count {
+			w.Nodes = append(w.Nodes, berth.Node{Name: fmt.Sprintf("%s-%d", kind, i), Allocatable: each})
+		}
+	}
+	addNodes("gpu", 8, berth.Resources{berth.CPU: 64 * core, berth.Memory: 512 * gibibyte, gpu: 8})
+	addNodes("plain", 3, berth.Resources{berth.CPU: 64 * core, berth.Memory: 256 * gibibyte})
+	random := rand.NewPCG(1, 2)
+	for _, s := range streams() {
+		for i := range s.count {
+			w.Jobs = append(w.Jobs, s.job(i, random))
+		}
+	}
+	return w
+}
+
+func (s stream) job(i int, random *rand.PCG) sim.Job {
+	between := func(least, most time.Duration) time.Duration {
+		return least + time.Duration(random.Uint64()%uint64((most-least)/time.Second))*time.Second
+	}
+	j := sim.Job{At: between(s.from, s.to), Runtime: between(s.shortest, s.longest), Grace: 30 * time.Second}
+	request := berth.Resources{berth.CPU: s.cores * core, berth.Memory: s.cores * 4 * gibibyte}
+	if s.gpus > 0 {
+		request[gpu] = s.gpus
+	}
+	j.Job = berth.Job{
+		Name: fmt.Sprintf("%s-%d", s.name, i), Quota: s.quota, Priority: s.priority, MinAvailable: s.minimum,
+		Groups: []berth.Group{{Count: s.tasks, Request: request}},
+		Annotations: map[string]string{
+			"kai.scheduler/expected-runtime": (j.Runtime * s.estimate / 100).Round(time.Minute).String(),
+			"kai.scheduler/requeue-delay":    "2h",
+		},
+	}
+	if s.cooldown != "" {
+		j.Annotations["volcano.sh/cooldown-time"] = s.cooldown
+	}
+	return j
+}

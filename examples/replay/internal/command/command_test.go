@@ -1,0 +1,194 @@
+package command_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/berth/berth/examples/replay/internal/command"
+	"github.com/berth/berth/examples/replay/internal/summary"
+)
+
+const preemption = `
+nodes: [{name: n1, resources: {gpu: 2}}]
+jobs:
+  - {name: low, resources: {gpu: 2}, grace: 30}
+  - {name: high, at: 60, priority: 1, resources: {gpu: 1}, runtime: 600}
+  - {name: huge, resources: {gpu: 3}}
+`
+
+func replay(t *testing.T, args ...string) (status int, stdout, stderr string) {
+	t.Helper()
+	var out, errs strings.Builder
+	return command.Run(t.Context(), args, &out, &errs), out.String(), errs.String()
+}
+
+func figures(t *testing.T, args ...string) (s summary.Summary) {
+	t.Helper()
+	status, stdout, stderr := replay(t, append(args, "-json")...)
+	require.Zero(t, status, stderr)
+	require.NoError(t, json.Unmarshal([]byte(stdout), &s))
+	return s
+}
+
+func file(t *testing.T, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+func content(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func TestEveryScenarioHoldsInBothModes(t *testing.T) {
+	paths, err := filepath.Glob("../../../../testdata/scenarios/*")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			require.Contains(t, content(t, path), "expect")
+			fast, plain := file(t, "fast", ""), file(t, "plain", "")
+			a := figures(t, "-scenario", path, "-decisions", fast)
+			b := figures(t, "-scenario", path, "-decisions", plain, "-no-shortcuts")
+			assert.Equal(t, content(t, plain), content(t, fast))
+			assert.Equal(t, b.Waiting, a.Waiting)
+		})
+	}
+}
+
+func TestTheBuiltInWorkloadIsTheSameInBothModesAndWhenWatched(t *testing.T) {
+	fast, plain := file(t, "fast", ""), file(t, "plain", "")
+	status, stdout, stderr := replay(t, "-decisions", fast, "-html", file(t, "page", ""), "-explain", "pretrain-0")
+	require.Zero(t, status, stderr)
+	assert.Contains(t, stdout, "Mean wait")
+	figures(t, "-decisions", plain, "-no-shortcuts")
+	assert.Equal(t, content(t, plain), content(t, fast))
+}
+
+func TestTheDecisionLogAndTheSummary(t *testing.T) {
+	log := file(t, "log", "")
+	status, stdout, _ := replay(t, "-scenario", file(t, "s.yaml", preemption), "-decisions", log, "-json")
+	require.Zero(t, status)
+	assert.Equal(t, `{"t":0,"op":"bind","job":"low","task":"low-0","node":"n1"}
+{"t":60,"op":"evict","job":"low","task":"low-0","node":"n1","action":"preempt","for":"high"}
+{"t":60,"op":"nominate","job":"high","task":"high-0","node":"n1"}
+{"t":90,"op":"exit","job":"low","task":"low-0","node":"n1"}
+{"t":90,"op":"bind","job":"high","task":"high-0","node":"n1"}
+{"t":690,"op":"finish","job":"high","task":"high-0","node":"n1"}
+{"t":690,"op":"bind","job":"low","task":"low-0","node":"n1"}
+`, content(t, log))
+	var keys map[string]json.RawMessage
+	require.NoError(t, json.Unmarshal([]byte(stdout), &keys))
+	for key, want := range map[string]string{
+		"nodes": "1", "jobs": "3", "started_jobs": "2", "binds": "3", "evictions": "1", "mean_wait_s": "15", "max_wait_s": "30",
+		"mean_bounded_slowdown": "1.05", "allocated": `{"gpu":1}`, "warnings": "[]", "evictions_by_action": `{"preempt":{"tasks":1,"lost_s":60}}`,
+	} {
+		assert.Equal(t, want, string(keys[key]), key)
+	}
+	assert.Regexp(t, `^\[\{"job":"huge","code":"[^"]+","reason":"[^}]+"\}\]$`, string(keys["waiting"]))
+	assert.NotEqual(t, "0", string(keys["scheduler_seconds"]))
+}
+
+func TestExplainTellsBothSidesOfAnEviction(t *testing.T) {
+	path := file(t, "s.yaml", preemption)
+	assert.Regexp(t, `(?s)t=0 +low is submitted.*t=0 +1 task bound to n1\nt=60 +1 task evicted from n1, by preempt for high\n`+
+		`t=60 +waits: .*t=90 +1 task left n1.*t=690 +1 task bound to n1`, strings.Join(figures(t, "-scenario", path, "-explain", "low").Story, "\n"))
+	_, stdout, _ := replay(t, "-scenario", path, "-explain", "high")
+	assert.Regexp(t, `(?s)evicts 1 task of low from n1, by preempt.*nominated to n1.*waits: .*finished on n1.*done, 10m 30s after`, stdout)
+}
+
+func TestConfigurationsAreComparedOnOneWorkload(t *testing.T) {
+	log := file(t, "log", "")
+	args := []string{
+		"-scenario", file(t, "s.yaml", preemption+"config: {actions: nonsense}"), "-decisions", log,
+		"-config", file(t, "evict.yaml", "actions: allocate, preempt"), "-config", file(t, "wait.yaml", "actions: allocate"),
+	}
+	status, stdout, stderr := replay(t, args...)
+	require.Zero(t, status, stderr)
+	assert.Regexp(t, `(?s)Configuration +evict.yaml +wait.yaml\n.*Tasks evicted +1 +0 \(-100.0%\)`, stdout)
+	assert.True(t, strings.HasSuffix(content(t, log), `"node":"n1","config":"wait.yaml"}`+"\n"))
+
+	_, stdout, _ = replay(t, append(args, "-json")...)
+	var comparison struct{ Runs []summary.Summary }
+	require.NoError(t, json.Unmarshal([]byte(stdout), &comparison))
+	require.Len(t, comparison.Runs, 2)
+	assert.Equal(t, []int{1, 0}, []int{comparison.Runs[0].Evictions, comparison.Runs[1].Evictions})
+}
+
+func TestExitStatuses(t *testing.T) {
+	good, vendor := file(t, "s.yaml", preemption), file(t, "c.yaml", "actions: allocate\ntiers: [{plugins: [{name: vendor-magic}]}]")
+	nodes := file(t, "n.csv", "sn,cpu_milli,memory_mib,gpu\nn,1,1,1")
+	untimed := file(t, "p.csv", "name,cpu_milli,memory_mib,num_gpu\np,1,1,1")
+	for _, c := range []struct {
+		status int
+		says   string
+		args   []string
+	}{
+		{0, "Usage", []string{"-h"}},
+		{0, "vendor-magic", []string{"-scenario", good, "-config", vendor, "-skip-unknown"}},
+		{0, "", []string{"-nodes", nodes, "-pods", untimed, "-burst"}},
+		{1, "evictions of low: expected {}, got {60: 1}", []string{"-scenario", file(t, "s.yaml", preemption+"expect: {}")}},
+		{2, "c.yaml: line 2", []string{"-scenario", good, "-config", vendor}},
+		{2, "only with -burst", []string{"-nodes", nodes, "-pods", untimed}},
+		{2, "go together", []string{"-nodes", nodes}},
+		{2, "one workload", []string{"-scenario", good, "-swf", good}},
+		{2, "not defined", []string{"-nope"}},
+		{2, "unexpected argument", []string{good}},
+		{2, "missing.swf", []string{"-swf", "missing.swf"}},
+		{2, "named twice", []string{"-scenario", good, "-html", good}},
+		{2, `no job named "nobody"`, []string{"-scenario", good, "-explain", "nobody"}},
+		{2, "ancestor", []string{"-scenario", file(t, "s.yaml", "quotas: [{name: a, parent: b}, {name: b, parent: a}]")}},
+	} {
+		status, stdout, stderr := replay(t, c.args...)
+		assert.Equal(t, c.status, status, c.args)
+		assert.Contains(t, stderr, c.says)
+		if c.status == 2 {
+			assert.Empty(t, stdout, c.args)
+		}
+	}
+}
+
+func TestTimeSlicingWithoutAnEndIsStopped(t *testing.T) {
+	endless := strings.Replace(content(t, "../../../../testdata/scenarios/requeue-time-slicing.yaml"), "until: 200", "", 1)
+	status, _, stderr := replay(t, "-scenario", file(t, "s.yaml", endless))
+	assert.Equal(t, 2, status)
+	assert.Regexp(t, "does not settle.*until", stderr)
+}
+
+func TestAScriptOfStepsIsReplayed(t *testing.T) {
+	path := file(t, "steps.yaml", `steps:
+  - setNode: {name: the-node, resources: {gpu: 1}}
+  - setJob: {name: a, resources: {gpu: 1}}
+  - cycle: {}
+`)
+	status, stdout, stderr := replay(t, "-scenario", path)
+	require.Zero(t, status, stderr)
+	assert.Regexp(t, "bind.*a-0.*the-node", stdout)
+	status, _, stderr = replay(t, "-scenario", path, "-json")
+	assert.Equal(t, 2, status)
+	assert.Contains(t, stderr, "script of steps")
+}
+
+func TestTheManualsScenarioGivesTheManualsLog(t *testing.T) {
+	block := func(language string) string {
+		_, rest, _ := strings.Cut(content(t, "../../../../docs/replay.md"), "```"+language+"\n")
+		text, _, found := strings.Cut(rest, "```")
+		require.True(t, found)
+		return text
+	}
+	log := file(t, "log", "")
+	figures(t, "-scenario", file(t, "s.yaml", block("yaml")), "-decisions", log)
+	for line := range strings.Lines(block("json")) {
+		assert.Contains(t, content(t, log), line)
+	}
+}

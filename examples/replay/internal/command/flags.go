@@ -1,0 +1,86 @@
+package command
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// maxConfigs bounds the columns of a comparison.
+const maxConfigs = 16
+
+type flags struct {
+	scenario, nodes, pods, swf string
+	configs                    []string
+	decisions, html, explain   string
+	burst, json                bool
+	skipUnknown, noShortcuts   bool
+}
+
+// errShown is a fault of the arguments that package flag has already printed.
+var errShown = errors.New("bad arguments")
+
+func parseFlags(args []string, stderr io.Writer) (*flags, error) {
+	var f flags
+	set := flag.NewFlagSet("replay", flag.ContinueOnError)
+	set.SetOutput(stderr)
+	set.StringVar(&f.scenario, "scenario", "", "replay a scenario `file`, YAML or JSON")
+	set.StringVar(&f.nodes, "nodes", "", "the node list of an openb trace, a CSV `file`")
+	set.StringVar(&f.pods, "pods", "", "the pod list of an openb trace, a CSV `file`")
+	set.StringVar(&f.swf, "swf", "", "replay a Standard Workload Format `file`, plain or gzipped")
+	set.BoolVar(&f.burst, "burst", false, "submit every job at time 0, and let none finish")
+	set.Func("config", "a scheduler configuration `file`; repeat the flag to compare several", func(path string) error {
+		f.configs = append(f.configs, path)
+		return nil
+	})
+	set.BoolVar(&f.skipUnknown, "skip-unknown", false, "only warn of a configuration's unknown plugins and actions")
+	set.BoolVar(&f.noShortcuts, "no-shortcuts", false, "turn off the scheduler's caches and parking: slower, with the same decisions")
+	set.BoolVar(&f.json, "json", false, "print the summary as one JSON object")
+	set.StringVar(&f.decisions, "decisions", "", "write the decision log to a `file`, as JSON Lines")
+	set.StringVar(&f.html, "html", "", "write a self-contained report to a `file`")
+	set.StringVar(&f.explain, "explain", "", "tell the story of one `job`")
+	set.Usage = func() {
+		fmt.Fprint(stderr, "Usage: replay [flags]\n\nRuns the scheduler on a workload in simulated time; with no file, on a built-in one.\n"+
+			"Exits with 1 if a scenario's expectation does not hold, and with 2 for bad input.\n\n")
+		set.PrintDefaults()
+	}
+	if err := set.Parse(args); err != nil {
+		return nil, errors.Join(errShown, err)
+	}
+	if set.NArg() > 0 {
+		return nil, fmt.Errorf("unexpected argument %q: name a file with -scenario, -swf, or -nodes and -pods", set.Arg(0))
+	}
+	return &f, f.check()
+}
+
+func (f *flags) check() error {
+	switch workloads := slices.DeleteFunc([]string{f.scenario, f.swf, f.nodes + f.pods}, func(s string) bool { return s == "" }); {
+	case len(workloads) > 1:
+		return errors.New("give one workload: -scenario, -swf, or -nodes with -pods")
+	case (f.nodes == "") != (f.pods == ""):
+		return errors.New("-nodes and -pods go together")
+	case len(f.configs) > maxConfigs:
+		return fmt.Errorf("-config is given %d times, and the limit is %d", len(f.configs), maxConfigs)
+	}
+	used := append([]string{f.scenario, f.swf, f.nodes, f.pods}, f.configs...)
+	for _, output := range []string{f.decisions, f.html} {
+		if output != "" && slices.ContainsFunc(used, func(other string) bool { return sameFile(output, other) }) {
+			return fmt.Errorf("%s is named twice, and writing it would destroy its other content", output)
+		}
+		used = append(used, output)
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA != nil || errB != nil {
+		return filepath.Clean(a) == filepath.Clean(b)
+	}
+	return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+}

@@ -1,0 +1,171 @@
+package command
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"go.uber.org/multierr"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/examples/replay/internal/builtin"
+	"github.com/berth/berth/plugins/config"
+	"github.com/berth/berth/scheduler/sim"
+	"github.com/berth/berth/scheduler/sim/openb"
+	"github.com/berth/berth/scheduler/sim/scenario"
+	"github.com/berth/berth/scheduler/sim/script"
+	"github.com/berth/berth/scheduler/sim/swf"
+)
+
+// inputs is all that the files say. A trace is a scenario that expects nothing.
+type inputs struct {
+	*scenario.Scenario
+	// script is set, and Workload is not, for a scenario file that has steps.
+	script   *script.Script
+	title    string
+	policies []policy
+	// explained is the position of the job that -explain names, or -1.
+	explained int
+}
+
+// A policy is a configuration with the name of its column.
+type policy struct {
+	*config.Config
+	name string
+}
+
+// load reads every file even after a fault, so that one error lists them all.
+func load(f *flags) (*inputs, error) {
+	in := &inputs{Scenario: &scenario.Scenario{}, explained: -1}
+	if err := multierr.Append(in.readWorkload(f), in.readPolicies(f)); err != nil {
+		return nil, err
+	}
+	if in.script != nil {
+		if f.json || f.burst || f.decisions+f.html+f.explain != "" || len(f.configs) > 1 {
+			return nil, fmt.Errorf("%s is a script of steps, which takes only one -config, -skip-unknown and -no-shortcuts", f.scenario)
+		}
+		return in, nil
+	}
+	if f.burst {
+		in.Workload.Burst()
+	}
+	if jobs := in.Workload.Jobs; f.explain != "" {
+		if in.explained = slices.IndexFunc(jobs, func(j sim.Job) bool { return j.Name == f.explain }); in.explained < 0 {
+			return nil, fmt.Errorf("-explain: the workload has no job named %q%s", f.explain, exampleName(jobs, f.explain))
+		}
+	}
+	return in, nil
+}
+
+func exampleName(jobs []sim.Job, wanted string) string {
+	if len(jobs) == 0 {
+		return ""
+	}
+	firstCopy := wanted + "-0"
+	i := slices.IndexFunc(jobs, func(j sim.Job) bool { return j.Name == firstCopy })
+	return fmt.Sprintf("; one of its jobs is %q", jobs[max(i, 0)].Name)
+}
+
+func readFile[T any](path string, read func(string, io.Reader) (T, error)) (T, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		var none T
+		return none, err
+	}
+	defer file.Close()
+	return read(path, file)
+}
+
+func (in *inputs) readWorkload(f *flags) (err error) {
+	in.title = filepath.Base(f.scenario + f.swf + f.pods)
+	switch {
+	case f.scenario != "":
+		in.script, err = readFile(f.scenario, in.readScenario)
+	case f.swf != "":
+		in.Workload, err = readFile(f.swf, swf.Read)
+	case f.pods != "":
+		in.Workload, err = readOpenb(f)
+	default:
+		in.title, in.Workload = "Built-in workload", builtin.Workload()
+	}
+	return err
+}
+
+// readScenario reads r only once, since it may be a pipe.
+func (in *inputs) readScenario(path string, r io.Reader) (*script.Script, error) {
+	var text bytes.Buffer
+	s, err := scenario.Read(path, io.TeeReader(r, &text))
+	if err == nil {
+		in.Scenario = s
+	}
+	if !errors.Is(err, scenario.ErrScript) {
+		return nil, err
+	}
+	steps, err := script.Read(path, &text)
+	if err == nil {
+		in.Config = steps.Config
+	}
+	return steps, err
+}
+
+func readOpenb(f *flags) (*sim.Workload, error) {
+	nodes, nodesErr := readFile(f.nodes, openb.ReadNodes)
+	jobs, podsErr := readFile(f.pods, func(path string, r io.Reader) ([]sim.Job, error) {
+		jobs, timed, err := openb.ReadPods(path, r)
+		if err == nil && !timed && !f.burst {
+			err = &berth.Fault{Place: path, Cause: "without the columns creation_time and deletion_time, the pods replay only with -burst"}
+		}
+		return jobs, err
+	})
+	return &sim.Workload{Nodes: nodes, Jobs: jobs}, multierr.Append(nodesErr, podsErr)
+}
+
+func (in *inputs) readPolicies(f *flags) (faults error) {
+	var opts []config.Option
+	if f.skipUnknown {
+		opts = append(opts, config.SkipUnknown())
+	}
+	add := func(name, file string, c *config.Config, err error) {
+		in.policies = append(in.policies, policy{c, name})
+		for _, each := range multierr.Errors(err) {
+			faults = multierr.Append(faults, fmt.Errorf("%s: %w", file, each))
+		}
+	}
+	switch {
+	case len(f.configs) > 0:
+		for i, path := range f.configs {
+			data, err := readFile(path, func(_ string, r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, config.MaxSize+1)) })
+			if faults = multierr.Append(faults, err); err == nil {
+				c, err := config.Load(data, opts...)
+				add(columnName(f.configs, i), path, c, err)
+			}
+		}
+	case in.Config != nil:
+		c, err := config.LoadNode(in.Config, opts...)
+		add("the scenario's", f.scenario, c, err)
+	case f.scenario+f.swf+f.pods == "":
+		c, err := config.Load([]byte(builtin.Config))
+		add("every plugin", "built-in configuration", c, err)
+	default:
+		add("default", "", config.Default(), nil)
+	}
+	return faults
+}
+
+// columnName returns the shortest form of a path that tells it from the others.
+func columnName(paths []string, i int) string {
+	name := filepath.Base(paths[i])
+	for k, other := range paths {
+		switch {
+		case k < i && other == paths[i]:
+			return fmt.Sprintf("%s (%d)", other, i+1)
+		case other != paths[i] && filepath.Base(other) == filepath.Base(paths[i]):
+			name = paths[i]
+		}
+	}
+	return name
+}

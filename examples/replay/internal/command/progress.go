@@ -1,0 +1,49 @@
+package command
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/berth/berth/examples/replay/internal/summary"
+	"github.com/berth/berth/scheduler/sim"
+)
+
+const progressEvery = 2 * time.Second
+
+// progress prints from a goroutine of its own, since one instant of a large
+// burst can take many seconds.
+type progress struct {
+	now, submitted atomic.Int64
+	done           chan struct{}
+	printer        sync.WaitGroup
+}
+
+func startProgress(stderr io.Writer, config string, jobs int) *progress {
+	p, start := &progress{done: make(chan struct{})}, time.Now()
+	p.printer.Go(func() {
+		for ticks := time.Tick(progressEvery); ; {
+			select {
+			case <-p.done:
+				return
+			case <-ticks:
+				fmt.Fprintf(stderr, "replaying (%s) for %s: at %s of simulated time, past %s of %s jobs\n",
+					summary.Printable(config), time.Since(start).Round(time.Second), summary.Span(time.Duration(p.now.Load()).Seconds()),
+					summary.Count(int(p.submitted.Load())), summary.Count(jobs))
+			}
+		}
+	})
+	return p
+}
+
+func (p *progress) instant(now sim.Instant) {
+	p.now.Store(int64(now.Time()))
+	p.submitted.Store(int64(now.Submitted()))
+}
+
+func (p *progress) stop() {
+	close(p.done)
+	p.printer.Wait()
+}

@@ -1,0 +1,147 @@
+package report
+
+import (
+	"time"
+
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/examples/replay/internal/summary"
+	"github.com/berth/berth/plugins/elasticquota"
+	"github.com/berth/berth/scheduler/sim"
+)
+
+const (
+	// maxShares bounds the pairs of quota and resource that are followed.
+	maxShares = 5000
+	// sharesPerBucket is how many shares may be read within one bucket. Past it
+	// they are read once more, as the bucket ends, so that a run with many quotas
+	// does not pay for all of them at every instant.
+	sharesPerBucket = 20_000
+)
+
+// A Recorder keeps what the page shows of one run.
+type Recorder struct {
+	resources    map[string]*series
+	resourceTime timeline
+
+	shares      map[shareKey]*share
+	shareTime   timeline
+	sharesStale bool
+	// sharesRead counts within the bucket that ends at bucketEnd.
+	sharesRead int
+	bucketEnd  time.Duration
+
+	// reasons has a reason for each job that waited. Equal texts share memory.
+	reasons map[int]reason
+	texts   map[string]string
+	waiting map[string]sim.Waiting
+	result  *sim.Result
+	summary *summary.Summary
+}
+
+type reason struct{ code, text string }
+
+type shareKey struct{ quota, resource string }
+
+type share struct {
+	used, entitled *series
+	// largestPart is the most of the cluster's total that was ever used.
+	largestPart float64
+}
+
+// NewRecorder returns a recorder for one run.
+func NewRecorder() *Recorder {
+	return &Recorder{
+		resources: map[string]*series{}, resourceTime: newTimeline(), shares: map[shareKey]*share{}, shareTime: newTimeline(),
+		reasons: map[int]reason{}, texts: map[string]string{}, waiting: map[string]sim.Waiting{},
+	}
+}
+
+// Instant is for [sim.OnInstant]. It asks why a job waits only once, when it begins to.
+func (r *Recorder) Instant(now sim.Instant) {
+	if !now.Quiet() {
+		r.resourceTime.advance(now.Time())
+		r.shareTime.advance(now.Time())
+		r.sharesStale = true
+		now.View(r.readResources)
+	}
+	if width := r.shareTime.width; now.Time() >= r.bucketEnd {
+		r.sharesRead, r.bucketEnd = 0, (now.Time()/width+1)*width
+	}
+	if r.sharesStale && (r.sharesRead < sharesPerBucket || now.Next() == sim.Never || now.Next() >= r.bucketEnd) {
+		r.sharesStale = false
+		now.View(r.readShares)
+	}
+	for job := range now.Touched() {
+		if _, known := r.reasons[job]; known {
+			continue
+		}
+		if why, waits := now.Waits(job); waits {
+			if r.texts[why.Reason] == "" {
+				r.texts[why.Reason] = why.Reason
+			}
+			r.reasons[job] = reason{why.Code, r.texts[why.Reason]}
+		}
+	}
+}
+
+func (r *Recorder) readResources(c cache.Cluster) {
+	for _, s := range r.resourceTime.all {
+		s.now = 0
+	}
+	for resource := range c.Resources() {
+		if used, total := c.Used(resource), c.Total(resource); used > 0 && total > 0 {
+			if r.resources[resource.Name()] == nil {
+				r.resources[resource.Name()] = r.resourceTime.newSeries()
+			}
+			r.resources[resource.Name()].now = float64(used) / float64(total)
+		}
+	}
+}
+
+func (r *Recorder) readShares(c cache.Cluster) {
+	for _, s := range r.shareTime.all {
+		s.now = 0
+	}
+	for _, each := range elasticquota.Shares(c) {
+		for resource := range c.Resources() {
+			r.sharesRead++
+			key := shareKey{each.Quota, resource.Name()}
+			s, used, entitled := r.shares[key], float64(each.Used[key.resource]), float64(each.Entitlement[key.resource])
+			if s == nil {
+				if used+entitled == 0 || len(r.shares) == maxShares {
+					continue
+				}
+				s = &share{used: r.shareTime.newSeries(), entitled: r.shareTime.newSeries()}
+				r.shares[key] = s
+			}
+			s.used.now, s.entitled.now = used, entitled
+			s.largestPart = max(s.largestPart, used/float64(max(c.Total(resource), 1)))
+		}
+	}
+}
+
+// End gives the recorder what came of its run.
+func (r *Recorder) End(result *sim.Result, s *summary.Summary) {
+	r.result, r.summary = result, s
+	for _, w := range result.Waiting {
+		r.waiting[w.Job] = w
+	}
+}
+
+// standing says where job number i stands at the end, and why it waited.
+func (r *Recorder) standing(job *sim.Job, i int) (state string, why reason) {
+	if w, waits := r.waiting[job.Name]; waits {
+		return "waiting", reason{w.Code, w.Reason}
+	}
+	switch outcome := r.result.Jobs[i]; {
+	case outcome.Finished != sim.Never:
+		state = "finished"
+	case outcome.Removed:
+		state = "removed"
+	case job.At > r.result.End:
+		state = "not submitted"
+	default:
+		state = "running"
+	}
+	return state, r.reasons[i]
+}
