@@ -212,7 +212,6 @@ func readReservation(e *entry) {
 		opts = append(opts, reservation.ShortestFirst())
 	}
 	args.done()
-	e.takeOff("jobenqueued") // its gate is no policy of its own
 	// All that the plugin does is refuse room.
 	if !e.takeOff("predicate") {
 		e.add(func() scheduler.Plugin { return reservation.New(opts...) })

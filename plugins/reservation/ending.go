@@ -8,40 +8,60 @@ import (
 	"github.com/berth/berth/scheduler"
 )
 
-// An ending is when a task is expected to give up its room.
+// An ending is when some tasks of a job are expected to give up their room.
 type ending struct {
-	task cache.Task
-	at   time.Time
-	// claimed says that the task is taken to start now, so that its end moves with the clock.
+	tasks []cache.Task
+	at    time.Time
+	// claimed says that the tasks are taken to start now, so that their end moves with the clock.
 	claimed bool
 }
 
 func (e ending) happen(t *scheduler.Trial) {
-	if node, ok := e.task.NominatedNode(); ok {
-		t.Place(e.task, node)
+	for _, task := range e.tasks {
+		end(t, task)
 	}
-	t.End(e.task)
+}
+
+// end frees the room that a task holds or has claimed.
+func end(t *scheduler.Trial, task cache.Task) {
+	if node, ok := task.NominatedNode(); ok {
+		t.Place(task, node)
+	}
+	t.End(task)
 }
 
 // endings lists them in order of time. Those of one time always happen together,
 // so their order, which is a map's, has no effect.
 func (p *Plugin) endings(s *scheduler.Session) []ending {
-	var endings []ending
+	endings := make([]ending, 0, len(p.timed))
 	for name := range p.timed {
-		job, ok := s.Cluster().Job(name)
-		if !ok {
-			continue
-		}
-		runtime := p.runtimes.Job(job)
-		for task := range job.Tasks() {
-			if phase := task.Phase(); phase == cache.Running {
-				endings = append(endings, ending{task, task.BoundAt().Add(runtime), false})
-			} else if phase == cache.Claimed {
-				endings = append(endings, ending{task, s.Now().Add(runtime), true})
-			}
+		if job, ok := s.Cluster().Job(name); ok {
+			endings = appendEndings(endings, job, p.runtimes.Job(job), s.Now())
 		}
 	}
 	slices.SortFunc(endings, func(a, b ending) int { return a.at.Compare(b.at) })
+	return endings
+}
+
+// appendEndings adds one ending for each run of the job's tasks that start together.
+func appendEndings(endings []ending, job cache.Job, runtime time.Duration, now time.Time) []ending {
+	tasks := make([]cache.Task, 0, job.Count(cache.Running)+job.Count(cache.Claimed))
+	var runStart time.Time
+	from := 0
+	for task := range job.Tasks() {
+		start, phase := now, task.Phase()
+		if phase == cache.Running {
+			start = task.BoundAt()
+		} else if phase != cache.Claimed {
+			continue
+		}
+		if len(tasks) == 0 || !start.Equal(runStart) || phase != tasks[from].Phase() {
+			from, runStart = len(tasks), start
+			endings = append(endings, ending{at: start.Add(runtime), claimed: phase == cache.Claimed})
+		}
+		tasks = append(tasks, task)
+		endings[len(endings)-1].tasks = tasks[from:]
+	}
 	return endings
 }
 
@@ -54,8 +74,7 @@ func nextChange(endings []ending, start, now time.Time) (next time.Time) {
 			next = t
 		}
 	}
-	var fixed time.Time // the earliest fixed end of those seen
-	var moving time.Time
+	var fixed, moving time.Time // the earliest end of each kind, of those seen
 	for _, e := range slices.Backward(endings) {
 		if e.claimed {
 			if moving = e.at; !fixed.IsZero() {

@@ -117,7 +117,7 @@ func (h *hold) fitsWhileEmptying(s *scheduler.Session, t *scheduler.Trial) bool 
 	count := 0
 	for node := range s.Cluster().Nodes() {
 		for task := range node.Claims() {
-			ending{task: task}.happen(t)
+			end(t, task)
 		}
 		for task := range node.Tasks() {
 			if !task.Foreign() {

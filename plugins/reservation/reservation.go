@@ -81,7 +81,6 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 		return expectedruntime.Runtime(m), ""
 	})
 	r.AddEventFn(p.track)
-	r.AddPreEnqueueFn(p.gate)
 	r.AddNodeFilterFn(p.filter)
 	r.AddPlacementCheckFn(p.check)
 	r.AddNoteFn(p.note)
@@ -109,19 +108,13 @@ func (p *Plugin) track(s *scheduler.Session, e scheduler.Event) {
 	}
 }
 
-// gate is asked before any trial, and so fills the memo from the committed state.
-func (p *Plugin) gate(s *scheduler.Session, job cache.Job) scheduler.Verdict {
-	h, standing := p.standing(s, job)
-	return h.refuseIf(standing == behind)
-}
-
 // filter steers a long job to nodes that the reserved job can do without.
 func (p *Plugin) filter(s *scheduler.Session, c scheduler.Candidate) scheduler.Verdict {
 	h, standing := p.standing(s, c.Task.Job())
 	switch {
 	case standing == free:
 		return scheduler.Allow
-	case standing == tooLarge && !c.Later:
+	case standing == behind, standing == tooLarge && !c.Later:
 		return h.refusal()
 	case standing == rival:
 		return h.refuseIf(h.competes(c.Task.Shape(), c.Node))
@@ -187,7 +180,7 @@ func (p *Plugin) refresh(s *scheduler.Session) {
 func (p *Plugin) hold(s *scheduler.Session) *hold {
 	if !p.memo.planned {
 		defer p.occupy()()
-		p.memo.hold = p.plan(s)
+		s.Committed(func() { p.memo.hold = p.plan(s) })
 		p.memo.planned = true
 	}
 	return p.memo.hold
@@ -206,7 +199,7 @@ func (p *Plugin) standing(s *scheduler.Session, job cache.Job) (*hold, standing)
 		return nil, free
 	}
 	if h.judged != job {
-		h.judged, h.standing = job, p.judge(h, job, s.Now())
+		s.Committed(func() { h.judged, h.standing = job, p.judge(h, job, s.Now()) })
 	}
 	return h, h.standing
 }

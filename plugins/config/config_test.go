@@ -1,0 +1,260 @@
+package config_test
+
+import (
+	"encoding/binary"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/multierr"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/plugins/config"
+	"github.com/berth/berth/scheduler"
+)
+
+func withPlugins(entries string) string { return "tiers: [{plugins: [" + entries + "]}]" }
+
+func withFit(arguments string) string {
+	return withPlugins("{name: resource-strategy-fit, arguments: {" + arguments + "}}")
+}
+
+// warnings loads a file that must give a scheduler.
+func warnings(t *testing.T, text string, opts ...config.Option) []string {
+	t.Helper()
+	cfg, err := config.Load([]byte(text), opts...)
+	require.NoError(t, err)
+	_, err = scheduler.New(cfg.Options()...)
+	require.NoError(t, err)
+	var lines []string
+	for _, w := range cfg.Warnings {
+		lines = append(lines, w.String())
+	}
+	return lines
+}
+
+// faults loads a file that must be refused.
+func faults(t *testing.T, text string, opts ...config.Option) []string {
+	t.Helper()
+	cfg, err := config.Load([]byte(text), opts...)
+	require.ErrorIs(t, err, berth.ErrInvalid)
+	require.Nil(t, cfg)
+	var lines []string
+	for _, fault := range multierr.Errors(err) {
+		lines = append(lines, fault.Error())
+	}
+	return lines
+}
+
+func assertEachContains(t *testing.T, got, want []string) {
+	t.Helper()
+	require.Len(t, got, len(want))
+	for i := range want {
+		assert.Contains(t, got[i], want[i])
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	for text, want := range map[string][]string{
+		"{}": nil,
+		"actions: ' Enqueue,ALLOCATE , backfill,'": nil,
+		"actions: [allocate, 'requeue, preempt']":  nil,
+		withPlugins("{name: priority}, {name: gang, enabledPreemptable: yes}, {name: predicates, arguments: }, {name: elasticquota}, {name: nominatednode}"): nil,
+
+		"actions: allocate, gangPreempt, shuffle": {`action "gangPreempt"`, `action "shuffle"`},
+		"actions: reclaim, allocate":              {"before reclaim"},
+		"actions: allocate, allocate":             {"again"},
+		"actions: enqueue, backfill":              {"allocate is on"},
+		"metrics: {type: prometheus}":             {"metrics"},
+		"configurations: [{name: enqueue, arguments: {overcommit-factor: 2}}, {name: shuffle, arguments: {x: 1}}]": {"overcommit-factor", "shuffle"},
+
+		withPlugins("{name: sla, arguments: {sla-waiting-time: 1h}}"):                       {`"sla", and ignores it with its arguments "sla-waiting-time"`},
+		withPlugins("{name: gang, enablePreemptable: false}"):                               {"gang is always on"},
+		withPlugins("{name: elasticquota, enableQueueOrder: false}"):                        {"elasticquota is always on"},
+		withPlugins("{name: cdp, disableTaskOrder: true, EnabledClusterOrder: false}"):      {"disableTaskOrder", "EnabledClusterOrder"},
+		withPlugins("{name: cdp}, {name: cooldown}"):                                        {"only this entry counts"},
+		withPlugins("{name: predicates, enablePredicate: false}"):                           {"always hold"},
+		withPlugins("{name: predicates, arguments: {predicate.NodeAffinityEnable: false}}"): {"always hold"},
+		withPlugins("{name: predicates, arguments: {predicate.GPUSharingEnable: true}}"):    {"GPUSharingEnable"},
+		withPlugins("{name: nodeorder, arguments: {podaffinity.weight: 0}}"):                {"nodeaffinity.weight, balancedresource.weight"},
+		withPlugins("{name: binpack, arguments: {binpack.resources.gpu: 2}}"):               {"does not list"},
+
+		withFit("sra: {resources: gpu}"):                                        {"sra is off"},
+		withFit("sra: {enable: true, resources: a, resourceWeight: {b: 1}}"):    {`"b" has no effect`},
+		withFit("proportional: {enable: true, resourceProportion: {a.cpu: 1}}"): {`"a.cpu" has no effect`, "lists no resources"},
+	} {
+		t.Run(text, func(t *testing.T) { assertEachContains(t, warnings(t, text), want) })
+	}
+}
+
+func TestFaults(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                     "is empty",
+		"# nothing":            "is empty",
+		"allocate":             "want a mapping",
+		"a: b\n  c: d":         "line 2",
+		"tier: []":             `nearest valid one is "tiers"`,
+		"tiers: {}":            "want a list",
+		"tiers: []\ntiers: []": "already given on line 1",
+		"{[a]: b}":             "a key must be text",
+		"<<: 1":                "want a mapping",
+		"{}\n---\n{}":          "several YAML documents",
+		"actions: alocate":     `nearest valid one is "allocate"`,
+		"actions: preempt":     "without allocate",
+		"actions: ''":          "without allocate",
+		"actions: {a: b}":      "want text",
+		"kind: Pod":            "want ConfigMap",
+		"kind: ConfigMap":      "volcano-scheduler.conf",
+		"configurations: [{name: requeue, arguments: {allowEqualPriorty: true}}]":   `"allowEqualPriority"`,
+		"configurations: [{name: requeue, arguments: {allowEqualPriority: maybe}}]": "true or false",
+		"configurations: [{name: requeue}, {name: requeue}]":                        "twice",
+
+		withPlugins("binpack"):                                                         "want a mapping",
+		withPlugins("{}"):                                                              "needs a name",
+		withPlugins("{name: BinPack}"):                                                 `nearest valid one is "binpack"`,
+		withPlugins("{name: gang, argument: {}}"):                                      `"arguments"`,
+		withPlugins("{name: gang, arguments: {a: 1}}"):                                 "none is expected",
+		withPlugins("{name: cdp, enablePreemptable: 0}"):                               "true or false",
+		withPlugins("{name: cdp, enableNodeOrder: true, enabledNodeOrder: false}"):     "contradicts",
+		withPlugins("{name: cdp, arguments: {default: soon}}"):                         `duration "soon"`,
+		withPlugins("{name: cdp, arguments: {max: -1}}"):                               "at least 0s",
+		withPlugins("{name: nominatednode, arguments: {timeout: 0}}"):                  "at least 1ns",
+		withPlugins("{name: reservation, arguments: {backfillOrder: short}}"):          `"shortest"`,
+		withPlugins("{name: binpack, arguments: {binpack.wieght: 1}}"):                 `"binpack.weight"`,
+		withPlugins("{name: binpack, arguments: {binpack.weight: '1'}}"):               `not the text "1"`,
+		withPlugins("{name: binpack, arguments: {binpack.weight: -1}}"):                "from 0 to",
+		withPlugins("{name: binpack, arguments: {binpack.weight: .nan}}"):              "from 0 to",
+		withPlugins("{name: binpack, arguments: {binpack.weight: 1e1000000000}}"):      "from 0 to",
+		withPlugins("{name: predicates, arguments: {predicate.ProportionalOn: true}}"): `"predicate.ProportionalEnable"`,
+
+		withFit("resources: {cpu: {type: MostAlocated}}"):                           `"MostAllocated"`,
+		withFit("resources: {'*': {}}"):                                             "one final *",
+		withFit("resources: {'a*b': {}}"):                                           "one final *",
+		withFit("resources: {'a**': {}}"):                                           "one final *",
+		withFit("sra: {enabled: true}"):                                             `"enable"`,
+		withFit("proportional: {resources: gpu, resourceProportion: {gpu.mem: 1}}"): `nearest valid one is "gpu.`,
+	} {
+		t.Run(text, func(t *testing.T) { assertEachContains(t, faults(t, text), []string{want}) })
+	}
+}
+
+const flawed = `actions: allocate, premept
+tiers:
+- plugins:
+  - name: vendor-v2
+  - name: cdp
+    arguments:
+      default: []
+      maximum: 1h
+`
+
+func inConfigMap(text string) string {
+	return "kind: ConfigMap\ndata:\n  other: x\n  volcano-scheduler.conf: |\n    " + strings.ReplaceAll(text, "\n", "\n    ") + "\n"
+}
+
+func TestEveryFaultHasItsLine(t *testing.T) {
+	assertEachContains(t, faults(t, flawed), []string{"line 1: actions", "line 4: tiers", "line 7: cdp: default", "line 8: cdp"})
+	assertEachContains(t, faults(t, inConfigMap(flawed)), []string{"line 5:", "line 8:", "line 11:", "line 12:"})
+	assertEachContains(t, faults(t, inConfigMap("a: b\n  c: d")), []string{"line 6:"})
+	assertEachContains(t, faults(t, flawed, config.SkipUnknown()), []string{"line 7:", "line 8:"})
+	assertEachContains(t, faults(t, "kind: ConfigMap\ndata: {any: "+strconv.Quote(flawed)+"}", config.SkipUnknown()),
+		[]string{"line 2 (line 7 of its text)", "line 2 (line 8 of its text)"})
+}
+
+func TestSkipUnknown(t *testing.T) {
+	text := "actions: allocate, defrag\nconfigurations: [{name: init-params, arguments: {a: b}}]\n" + withPlugins("{name: npu_v6.0, version: 6}")
+	assertEachContains(t, warnings(t, text, config.SkipUnknown()), []string{`line 1: the unknown action "defrag"`, "init-params", "npu_v6.0"})
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const clean = "actions: allocate\ntiers:\n- plugins:\n  - name: drf\n"
+	wide := func(order binary.AppendByteOrder) string {
+		var data []byte
+		for _, unit := range utf16.Encode([]rune("\ufeff" + clean)) {
+			data = order.AppendUint16(data, unit)
+		}
+		return string(data)
+	}
+	for _, text := range []string{
+		clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), wide(binary.LittleEndian), wide(binary.BigEndian),
+		"---\n" + clean + "---\n", inConfigMap(clean), "kind: Service\n---\n" + inConfigMap(clean),
+		strings.ReplaceAll(inConfigMap(clean), "\n", "\r\n"), `{"tiers": [{"plugins": [{"name": "drf"}]}]}`,
+		withPlugins("&d {name: cdp, arguments: {}}, {<<: *d, name: drf}"),
+	} {
+		assertEachContains(t, warnings(t, text), []string{`lacks the plugin "drf"`})
+	}
+}
+
+func TestLimits(t *testing.T) {
+	var bomb strings.Builder
+	bomb.WriteString("a0: &a0 [x]\n")
+	for i := range 30 {
+		fmt.Fprintf(&bomb, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 9))
+	}
+	for text, want := range map[string]string{
+		strings.Repeat("#", config.MaxSize+1): "larger than the limit",
+		bomb.String():                         "100000 values",
+		"a: &a [*a]":                          "levels of nesting",
+		strings.Repeat("[", 100) + strings.Repeat("]", 100):                     "levels of nesting",
+		strings.Repeat("[", 500_000):                                            "depth",
+		"[&a " + strings.Repeat("x", 500_000) + strings.Repeat(", *a", 9) + "]": "bytes of text",
+		"actions: " + strings.Repeat("a,", 2000):                                "1024 names",
+	} {
+		assertEachContains(t, faults(t, text), []string{want})
+	}
+}
+
+func TestLoadNode(t *testing.T) {
+	var outer struct{ Good, Bad, Absent, Null yaml.Node }
+	require.NoError(t, yaml.Unmarshal([]byte("null:\ngood:\n  metrics: {}\nbad:\n  actions: x"), &outer))
+	cfg, err := config.LoadNode(&outer.Good)
+	require.NoError(t, err)
+	assert.Equal(t, 3, cfg.Warnings[0].Line)
+	_, err = config.LoadNode(&outer.Bad)
+	require.ErrorContains(t, err, "line 5")
+	for _, node := range []*yaml.Node{nil, &outer.Absent, &outer.Null} {
+		cfg, err := config.LoadNode(node)
+		require.NoError(t, err)
+		assert.Equal(t, config.Default(), cfg)
+	}
+}
+
+func TestVolcanosOwnFiles(t *testing.T) {
+	dir := os.Getenv("BERTH_DATA")
+	if dir == "" {
+		t.Skip("BERTH_DATA is not set")
+	}
+	files, err := filepath.Glob(filepath.Join(dir, "configs", "*.yaml"))
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			data, err := os.ReadFile(file)
+			require.NoError(t, err)
+			t.Log(strings.Join(warnings(t, string(data), config.SkipUnknown()), "\n"))
+		})
+	}
+}
+
+// FuzzLoad holds that whatever loads gives a scheduler.
+func FuzzLoad(f *testing.F) {
+	f.Add(flawed)
+	f.Add(inConfigMap(withPlugins("&d {name: cdp, arguments: {max: 1d}}, {<<: *d}, {name: nodeorder}, {name: reservation}")))
+	f.Add(withFit("resources: {a*: {weight: 2}}, sra: {enable: true, resources: a}, proportional: {enable: true, resources: [a]}"))
+	f.Fuzz(func(t *testing.T, text string) {
+		cfg, err := config.Load([]byte(text), config.SkipUnknown())
+		if err != nil {
+			require.ErrorIs(t, err, berth.ErrInvalid)
+			return
+		}
+		_, err = scheduler.New(cfg.Options()...)
+		require.NoError(t, err)
+	})
+}
