@@ -86,6 +86,8 @@ type world struct {
 	gangs, unlike, constrained bool
 	// largest bounds the units that a task requests, and units is about how many the cluster has.
 	largest, units int
+	// lowest is the least priority of a new job. It rises, so that later jobs have someone to evict.
+	lowest int
 
 	nodes  []berth.Node
 	quotas []berth.Quota
@@ -153,11 +155,11 @@ func (w *world) plantQuotas() {
 }
 
 func (w *world) quota(name string, parents []string) berth.Quota {
-	q := berth.Quota{Name: name, Min: w.amounts(0, w.units*2/3+1, 4), NoLend: w.oneIn(8)}
+	q := berth.Quota{Name: name, Min: w.amounts(0, w.units*2/3+1, 4), NoLend: w.oneIn(12)}
 	if len(parents) > 0 && !w.oneIn(3) {
 		q.Parent = pick(w.dice, parents...)
 	}
-	if w.oneIn(3) {
+	if w.oneIn(4) {
 		q.Max = w.amounts(0, w.units/2+1, 4)
 		for r := range q.Max {
 			q.Max[r] += q.Min[r]
@@ -173,7 +175,7 @@ func (w *world) quota(name string, parents []string) berth.Quota {
 }
 
 func (w *world) job(name string, named bool) berth.Job {
-	j := berth.Job{Name: name, Priority: w.below(4), NonPreemptible: w.oneIn(12), Quota: w.quotaName(), Annotations: w.annotations(2)}
+	j := berth.Job{Name: name, Priority: w.lowest + w.below(3), NonPreemptible: w.oneIn(16), Quota: w.quotaName(), Annotations: w.annotations(2)}
 	if w.oneIn(10) {
 		j.Submitted = script.Start().Add(time.Duration(w.below(5)-3) * time.Minute)
 	}
@@ -210,6 +212,10 @@ func (w *world) group(name string) berth.Group {
 	}
 	if w.gangs {
 		g.Count = pick(w.dice, 1, 1, 2, 2, 3, 4)
+	}
+	// Most jobs should fit an empty cluster, or little would ever be evicted.
+	if w.units > 0 && !w.oneIn(6) {
+		g.Count = min(g.Count, max(w.units/(w.largest+1), 1))
 	}
 	if w.constrained && w.oneIn(3) {
 		g.NodeSelector = map[string][]string{"zone": {pick(w.dice, "a", "b")}}

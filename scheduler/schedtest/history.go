@@ -17,10 +17,13 @@ func (g Generators) Histories() *rapid.Generator[script.Script] {
 	return rapid.Custom(func(t *rapid.T) script.Script {
 		h := g.newHistory(t, 3)
 		h.faulty = h.oneIn(2)
-		for range 2 + h.below(3) {
+		for range len(h.nodes) + 1 + h.below(2) {
 			h.submit()
 		}
 		h.cycle()
+		if h.lowest = 1; h.oneIn(2) {
+			h.pass()
+		}
 		moves := h.moves()
 		for range 5 + h.below(10) {
 			if pick(h.dice, moves...)(); !h.oneIn(4) {
@@ -44,6 +47,7 @@ func (g Generators) FixedDemand() *rapid.Generator[script.Script] {
 		h.named = false
 		for range 3 + h.below(6) {
 			if h.submit(); h.oneIn(2) {
+				h.lowest = h.below(2)
 				h.add(script.Step{Cycle: &script.Cycle{}}, script.Step{Advance: time.Second})
 			}
 		}
@@ -233,12 +237,18 @@ func (h *history) changeTask() {
 		return
 	}
 	task := namedTask(j, h.below(4))
-	switch h.below(4) {
-	case 0:
+	switch h.below(8) {
+	case 0, 1:
 		h.add(script.Step{RemoveTask: &script.TaskName{Job: task.Job, ID: task.ID}})
 		return
-	case 1:
-		task.Node, task.Leaving = h.nodeName(), h.oneIn(6)
+	case 2:
+		task.Node, task.Leaving = h.nodeName(), h.oneIn(3)
+	case 3:
+		task.Node, task.Started = h.nodeName(), script.Start().Add(-h.duration())
+	case 4:
+		task.Finished = true
+	case 5:
+		task.Group = j.GroupName(0)
 	}
 	h.add(script.Step{SetTask: &task})
 }

@@ -110,25 +110,33 @@ func (b *Books) setForeign(spec *berth.Task) {
 }
 
 func (b *Books) setNamed(spec *berth.Task, seq uint64) {
-	j := b.Job(spec.Job)
-	if j == nil {
-		return
+	j, t := b.Job(spec.Job), b.Task(spec.Job, spec.ID)
+	if t == nil || t.Group != spec.Group && !t.Surplus {
+		if t == nil {
+			b.Tasks = append(b.Tasks, Task{Job: spec.Job, ID: spec.ID, named: true})
+			t = &b.Tasks[len(b.Tasks)-1]
+		}
+		t.Group, t.Request, j.shaken = spec.Group, groupOf(&j.Job, spec.Group).Request, true
 	}
-	if b.Task(spec.Job, spec.ID) == nil {
-		b.Tasks = append(b.Tasks, Task{Job: spec.Job, Group: spec.Group, ID: spec.ID, named: true})
-		b.unplace(&b.Tasks[len(b.Tasks)-1], cache.Pending)
+	switch {
+	case t.Phase == cache.Finished:
+	case spec.Finished:
+		b.unplace(t, cache.Finished)
 		j.shaken = true
+		b.sweep()
+	case spec.Node != "":
+		b.adopt(t, spec, seq)
 	}
-	t := b.Task(spec.Job, spec.ID)
-	if spec.Node == "" || t.Phase == cache.Finished {
-		return
-	}
-	if !t.Placed() || t.Node != spec.Node {
+}
+
+// adopt takes the host's word that a task runs on a node.
+func (b *Books) adopt(t *Task, spec *berth.Task, seq uint64) {
+	if j := b.Job(t.Job); !t.Placed() || t.Node != spec.Node {
 		b.unplace(t, cache.Pending)
 		if j.shaken = true; b.Count(j.Name, cache.Running) == 0 {
-			j.StartedAt = time.Time{}
+			j.StartedAt = spec.Started
 		}
-		t.Phase, t.Node, t.token = cache.Running, spec.Node, scheduler.Attempt(seq+1)
+		t.Phase, t.Node, t.Since, t.token = cache.Running, spec.Node, spec.Started, scheduler.Attempt(seq+1)
 	}
 	if t.unconfirmed = false; spec.Leaving || t.Surplus {
 		b.leave(t)

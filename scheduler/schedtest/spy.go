@@ -2,7 +2,6 @@ package schedtest
 
 import (
 	"encoding/binary"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -18,18 +17,9 @@ import (
 func inside(s *scheduler.Scheduler) (hooks *hook.Set, config cycle.Config) {
 	s.View(func(session *scheduler.Session) {
 		c := store.Ref[cycle.Cycle](*session).Get()
-		hooks, config = c.Hooks, configOf(c)
+		hooks, config = c.Hooks, c.Config()
 	})
 	return hooks, config
-}
-
-func configOf(c *cycle.Cycle) cycle.Config {
-	v := reflect.ValueOf(c).Elem().FieldByName("config")
-	config := cycle.Config{ClaimTimeout: time.Duration(v.FieldByName("ClaimTimeout").Int()), EqualPriority: v.FieldByName("EqualPriority").Bool()}
-	for _, action := range v.FieldByName("Evicting").Seq2() {
-		config.Evicting = append(config.Evicting, action.String())
-	}
-	return config
 }
 
 // intercept passes each refusal of a hook that sees the session through f.

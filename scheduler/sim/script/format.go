@@ -107,6 +107,8 @@ type task struct {
 	Group     string    `yaml:"group,omitempty"`
 	Node      string    `yaml:"node,omitempty"`
 	Leaving   bool      `yaml:"leaving,omitempty"`
+	Started   *duration `yaml:"started,omitempty"`
+	Finished  bool      `yaml:"finished,omitempty"`
 	Resources resources `yaml:"resources,omitempty"`
 }
 
@@ -134,6 +136,21 @@ func at(n *yaml.Node, err error) error {
 }
 
 type duration time.Duration
+
+// offset returns a time as the duration since [Start], or nil for the zero time.
+func offset(t time.Time) *duration {
+	if t.IsZero() {
+		return nil
+	}
+	return new(duration(t.Sub(Start())))
+}
+
+func instant(offset *duration) time.Time {
+	if offset == nil {
+		return time.Time{}
+	}
+	return Start().Add(time.Duration(*offset))
+}
 
 func (d duration) MarshalYAML() (any, error) { return time.Duration(d).String(), nil }
 

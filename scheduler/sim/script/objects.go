@@ -73,11 +73,17 @@ func (h *Host) job(name string) *berth.Job {
 
 func (h *Host) setTask(task berth.Task) {
 	same := isTask(task.Job, task.ID)
-	if task.Node == "" && slices.ContainsFunc(h.objects, same) {
-		return
-	}
 	if task.Job != "" && task.Node != "" {
 		h.adopt(task)
+	}
+	if a := h.latest(task.Job, task.ID); a != nil && task.Finished {
+		a.state = gone
+	}
+	if i := slices.IndexFunc(h.objects, same); i >= 0 {
+		old := h.objects[i].SetTask
+		if task.Finished = task.Finished || old.Finished; task.Node == "" {
+			task.Node, task.Leaving, task.Started = old.Node, old.Leaving, old.Started
+		}
 	}
 	if task.Job == "" || h.wants(task) {
 		h.put(Step{SetTask: &task}, same)

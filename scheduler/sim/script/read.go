@@ -145,21 +145,20 @@ func (q quota) read() berth.Quota {
 }
 
 func (t task) read() berth.Task {
-	return berth.Task{ID: t.ID, Job: t.Job, Group: t.Group, Node: t.Node, Leaving: t.Leaving, Request: berth.Resources(t.Resources)}
+	return berth.Task{
+		ID: t.ID, Job: t.Job, Group: t.Group, Node: t.Node, Leaving: t.Leaving,
+		Started: instant(t.Started), Finished: t.Finished, Request: berth.Resources(t.Resources),
+	}
 }
 
 func (j job) read() berth.Job {
 	if j.Groups == nil {
 		j.Groups = []group{{Demand: j.Only}}
 	}
-	out := berth.Job{
-		Name: j.Name, Quota: j.Quota, Priority: j.Priority, NonPreemptible: isFalse(j.Preemptible), MinAvailable: j.MinAvailable,
+	return berth.Job{
+		Name: j.Name, Submitted: instant(j.At), Quota: j.Quota, Priority: j.Priority, NonPreemptible: isFalse(j.Preemptible), MinAvailable: j.MinAvailable,
 		Labels: j.Metadata.Labels, Annotations: j.Metadata.Annotations, Groups: each(j.Groups, group.read),
 	}
-	if j.At != nil {
-		out.Submitted = Start().Add(time.Duration(*j.At))
-	}
-	return out
 }
 
 func (g group) read() berth.Group {

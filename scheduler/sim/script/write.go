@@ -81,16 +81,13 @@ func writeQuota(q berth.Quota) quota {
 }
 
 func writeTask(t berth.Task) task {
-	return task{TaskName{t.Job, t.ID}, t.Group, t.Node, t.Leaving, resources(t.Request)}
+	return task{TaskName{t.Job, t.ID}, t.Group, t.Node, t.Leaving, offset(t.Started), t.Finished, resources(t.Request)}
 }
 
 func writeJob(j berth.Job) job {
 	out := job{
-		Name: j.Name, Quota: j.Quota, Priority: j.Priority, Preemptible: falseIf(j.NonPreemptible),
+		Name: j.Name, At: offset(j.Submitted), Quota: j.Quota, Priority: j.Priority, Preemptible: falseIf(j.NonPreemptible),
 		MinAvailable: j.MinAvailable, Groups: each(j.Groups, writeGroup), Metadata: metadata{j.Labels, j.Annotations},
-	}
-	if !j.Submitted.IsZero() {
-		out.At = new(duration(j.Submitted.Sub(Start())))
 	}
 	if g := j.Groups; len(g) == 1 && g[0].Name == "" && len(g[0].Labels)+len(g[0].Annotations) == 0 {
 		out.Only, out.Groups = out.Groups[0].Demand, nil

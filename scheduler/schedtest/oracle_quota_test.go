@@ -1,0 +1,252 @@
+package schedtest_test
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/scheduler/schedtest"
+)
+
+// The oracle is docs/rules.md a second time, slow and plain, on the kit's books.
+// It shares no code with the core or the plugins. This file has the quota rules.
+
+// quotas reads the quota tree in some books. Entitlements are kept, so the demand must not change.
+type quotas struct {
+	*schedtest.Books
+	entitled map[string]map[string]int64
+}
+
+func quotasOf(b *schedtest.Books) quotas { return quotas{b, map[string]map[string]int64{}} }
+
+func (q quotas) spec(name string) *berth.Quota {
+	if name == "" {
+		return &berth.Quota{}
+	}
+	return q.Quota(name)
+}
+
+// dangling reports whether some quota's parent is missing, of which the rules say nothing.
+func (q quotas) dangling() bool {
+	return slices.ContainsFunc(q.Quotas, func(each berth.Quota) bool { return q.spec(each.Parent) == nil })
+}
+
+// children returns the quotas below the named one, or for "" those at the top, less the default one.
+func (q quotas) children(parent string) (children []*berth.Quota) {
+	for i := range q.Quotas {
+		if q.Quotas[i].Parent == parent {
+			children = append(children, &q.Quotas[i])
+		}
+	}
+	return children
+}
+
+func (q quotas) leaf(name string) bool {
+	return name == "" || q.Quota(name) != nil && len(q.children(name)) == 0
+}
+
+// lineage returns the quota and its ancestors, as far as they are set.
+func (q quotas) lineage(name string) (all []*berth.Quota) {
+	for each := q.Quota(name); each != nil; each = q.Quota(each.Parent) {
+		all = append(all, each)
+	}
+	return all
+}
+
+func (q quotas) within(name, ancestor string) bool {
+	for name != ancestor {
+		each := q.Quota(name)
+		if each == nil || each.Parent == "" {
+			return false
+		}
+		name = each.Parent
+	}
+	return true
+}
+
+func (q quotas) total(r string) (sum int64) {
+	for _, n := range q.Nodes {
+		sum += n.Allocatable[r]
+	}
+	return sum
+}
+
+// committed returns what the chosen jobs hold or are promised, once their leaving tasks are gone.
+func (q quotas) committed(r string, chosen func(*schedtest.Job) bool) (sum int64) {
+	for i := range q.Tasks {
+		if t := &q.Tasks[i]; t.Job != "" && t.Node != "" && t.Phase != cache.Leaving && chosen(q.Job(t.Job)) {
+			sum += t.Request[r]
+		}
+	}
+	return sum
+}
+
+func (q quotas) usage(name, r string) int64 {
+	return q.committed(r, func(j *schedtest.Job) bool { return q.within(j.Quota, name) })
+}
+
+func limit(spec *berth.Quota, r string) int64 {
+	if most, ok := spec.Max[r]; ok {
+		return most
+	}
+	return math.MaxInt64
+}
+
+func (q quotas) demand(spec *berth.Quota, r string) (sum int64) {
+	if q.leaf(spec.Name) {
+		for _, t := range q.Tasks {
+			if t.Job != "" && !t.Surplus && t.Phase != cache.Finished && q.Job(t.Job).Quota == spec.Name {
+				sum += t.Request[r]
+			}
+		}
+	} else {
+		for _, child := range q.children(spec.Name) {
+			sum += q.demand(child, r)
+		}
+	}
+	if spec.NoLend {
+		sum = max(sum, spec.Min[r])
+	}
+	return min(sum, limit(spec, r))
+}
+
+func (q quotas) entitlement(name, r string) int64 {
+	if q.entitled[r] == nil {
+		q.entitled[r] = map[string]int64{}
+		q.share(append(q.children(""), q.spec("")), q.total(r), r)
+	}
+	return q.entitled[r][name]
+}
+
+// ownEntitlement is that of the tasks that name the quota, which is none unless it is a leaf.
+func (q quotas) ownEntitlement(name, r string) int64 {
+	if !q.leaf(name) {
+		return 0
+	}
+	return q.entitlement(name, r)
+}
+
+func (q quotas) ownUsage(name, r string) int64 {
+	return q.committed(r, func(j *schedtest.Job) bool { return j.Quota == name })
+}
+
+func (q quotas) weight(spec *berth.Quota, r string) int64 {
+	if w, ok := spec.Weights[r]; ok {
+		return w
+	}
+	if spec.Weight != nil {
+		return *spec.Weight
+	}
+	if most, ok := spec.Max[r]; ok {
+		return most
+	}
+	return q.total(r)
+}
+
+type sibling struct {
+	name                            string
+	demand, weight, gets, remainder int64
+}
+
+func (q quotas) share(specs []*berth.Quota, total int64, r string) {
+	var mins int64
+	for _, spec := range specs {
+		mins += spec.Min[r]
+	}
+	var siblings []*sibling
+	left := total
+	for _, spec := range specs {
+		least := spec.Min[r]
+		if total < mins {
+			least, _ = scale(total, least, mins)
+		}
+		s := &sibling{name: spec.Name, demand: q.demand(spec, r), weight: q.weight(spec, r)}
+		s.gets = min(s.demand, least)
+		siblings, left = append(siblings, s), left-s.gets
+	}
+	for left > 0 {
+		left = deal(siblings, left)
+	}
+	for _, s := range siblings {
+		if q.entitled[r][s.name] = s.gets; !q.leaf(s.name) {
+			q.share(q.children(s.name), s.gets, r)
+		}
+	}
+}
+
+// deal hands an amount out once, and returns the excess that goes round again.
+func deal(siblings []*sibling, amount int64) (excess int64) {
+	short := slices.DeleteFunc(slices.Clone(siblings), func(s *sibling) bool { return s.gets >= s.demand || s.weight == 0 })
+	var weights int64
+	for _, s := range short {
+		weights += s.weight
+	}
+	leftover := amount
+	for _, s := range short {
+		var part int64
+		part, s.remainder = scale(amount, s.weight, weights)
+		s.gets, leftover = s.gets+part, leftover-part
+	}
+	slices.SortFunc(short, func(a, b *sibling) int {
+		return cmp.Or(cmp.Compare(b.remainder, a.remainder), cmp.Compare(a.name, b.name))
+	})
+	for i, s := range short {
+		if int64(i) < leftover {
+			s.gets++
+		}
+		excess, s.gets = excess+max(s.gets-s.demand, 0), min(s.gets, s.demand)
+	}
+	return excess
+}
+
+// scale returns the quotient and remainder of a x b / c.
+func scale(a, b, c int64) (quotient, remainder int64) {
+	hi, lo := bits.Mul64(uint64(a), uint64(b))
+	quo, rem := bits.Div64(hi, lo, uint64(c))
+	return int64(quo), int64(rem)
+}
+
+// overLimit says which hard limit a job's quota is over in a resource, or returns "".
+func (q quotas) overLimit(j *schedtest.Job, r string) string {
+	for _, spec := range q.lineage(j.Quota) {
+		if q.usage(spec.Name, r) > limit(spec, r) {
+			return "the max of " + spec.Name
+		}
+	}
+	protected := func(other *schedtest.Job) bool { return other.NonPreemptible && other.Quota == j.Quota }
+	if j.NonPreemptible && j.Quota != "" && q.committed(r, protected) > q.Quota(j.Quota).Min[r] {
+		return "the min of " + j.Quota + ", for jobs that are not preemptible"
+	}
+	return ""
+}
+
+// unlent returns the unused min of the quotas that do not lend, other than this one and its ancestors.
+// Nested ones count twice, so it errs on the high side.
+func (q quotas) unlent(name, r string) (sum int64) {
+	for _, spec := range q.Quotas {
+		if spec.NoLend && !q.within(name, spec.Name) {
+			sum += max(spec.Min[r]-q.usage(spec.Name, r), 0)
+		}
+	}
+	return sum
+}
+
+// surelyAdmits reports whether admission allows the job's usage, under the strictest reading of unlent mins.
+func (q quotas) surelyAdmits(j *schedtest.Job, r string) bool {
+	if q.overLimit(j, r) != "" {
+		return false
+	}
+	unlent := q.unlent(j.Quota, r)
+	if unlent == 0 {
+		return true
+	}
+	var free int64
+	for _, n := range q.Nodes {
+		free += q.Future(n.Name, r)
+	}
+	return free >= unlent && q.total(r)-q.committed(r, func(*schedtest.Job) bool { return true }) >= unlent &&
+		!slices.ContainsFunc(q.lineage(j.Quota), func(spec *berth.Quota) bool { return q.usage(spec.Name, r) > limit(spec, r)-unlent })
+}

@@ -1,0 +1,242 @@
+package schedtest_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/scheduler"
+	"github.com/berth/berth/scheduler/schedtest"
+)
+
+// This file has what the reference plugins forbid. Where the rules leave a choice
+// it takes the most lenient, so what it refuses is wrong under any reading.
+
+const (
+	cooldownKey = "volcano.sh/cooldown-time"
+	runtimeKey  = "kai.scheduler/expected-runtime"
+	delayKey    = "kai.scheduler/requeue-delay"
+)
+
+// rules is a configuration file, and what the oracle must know of it.
+type rules struct {
+	name, config string
+	// actions are the evicting ones.
+	actions                                               []scheduler.Action
+	cooldown, runtime, proportional, reservation, slicing bool
+	defaultCooldown, maxCooldown, claimTimeout            time.Duration
+}
+
+func (r *rules) invariants() []schedtest.Invariant {
+	return []schedtest.Invariant{
+		{Rule: schedtest.G3, Check: r.checkProtection},
+		{Rule: "the rules of admission", Check: r.checkAdmission},
+		{Rule: "the proportional filter", Check: r.checkProportional},
+		{Rule: "the rules of eviction between quotas", Check: r.checkEntitlement},
+		{Rule: "the rules of requeue", Check: r.checkRequeue},
+		{Rule: "the job order", Check: r.checkOrder},
+		{Rule: "the release of short gangs", Check: r.checkRelease},
+		{Rule: schedtest.G4, Check: r.checkSpared},
+		{Rule: schedtest.G5, Check: r.checkComplete},
+	}
+}
+
+func duration(text string) (time.Duration, bool) {
+	d, err := time.ParseDuration(text)
+	return d, err == nil
+}
+
+func (r *rules) protected(b *schedtest.Books, t *schedtest.Task, now time.Time) bool {
+	if b.Job(t.Job).NonPreemptible || t.ShieldedUntil.After(now) {
+		return true
+	}
+	length, ok := duration(cmp.Or(b.Group(t).Annotations[cooldownKey], b.Job(t.Job).Annotations[cooldownKey]))
+	if !ok {
+		length = r.defaultCooldown
+	} else if r.maxCooldown > 0 {
+		length = min(length, r.maxCooldown)
+	}
+	return r.cooldown && length > 0 && now.Before(t.Since.Add(length))
+}
+
+func (r *rules) overdue(j *schedtest.Job, now time.Time) bool {
+	expected, ok := duration(j.Annotations[runtimeKey])
+	_, delayed := duration(cmp.Or(j.Annotations[delayKey], "0s"))
+	return r.runtime && ok && delayed && now.Sub(j.StartedAt) >= expected && !now.Before(j.RequeueNotBefore)
+}
+
+func (r *rules) checkProtection(c *schedtest.Cycle) error {
+	for _, d := range c.Displacements {
+		for _, v := range d.Victims {
+			if r.protected(d.Before, &v, c.Now) {
+				return fmt.Errorf("%s evicts %s during its cooldown", d.Action, v.ID)
+			}
+		}
+	}
+	return nil
+}
+
+// started returns the tasks of a job that the plan binds or nominates.
+func started(c *schedtest.Cycle, job string) (tasks []*schedtest.Task) {
+	for _, b := range c.Binds {
+		if b.Job == job {
+			tasks = append(tasks, c.After.Task(job, b.Task))
+		}
+	}
+	for _, n := range c.Plan.Nominations {
+		if n.Job == job {
+			tasks = append(tasks, c.After.Task(job, n.Task))
+		}
+	}
+	return tasks
+}
+
+func (r *rules) checkAdmission(c *schedtest.Cycle) error {
+	q := quotasOf(c.After)
+	flat := !slices.ContainsFunc(q.Quotas, func(each berth.Quota) bool { return each.Parent != "" })
+	for i := range q.Jobs {
+		j := &q.Jobs[i]
+		tasks := started(c, j.Name)
+		if len(tasks) > 0 && !q.leaf(j.Quota) {
+			return fmt.Errorf("job %s starts in %q, which is unknown or not a leaf", j.Name, j.Quota)
+		}
+		for _, resource := range requested(tasks) {
+			if what := q.overLimit(j, resource); what != "" {
+				return fmt.Errorf("job %s takes %s over %s", j.Name, resource, what)
+			}
+			// Evictions and dropped claims leave more of a min unused, after the job was admitted.
+			if !flat || len(c.Displacements)+len(c.Dropped) > 0 || q.usage(j.Quota, resource) <= q.spec(j.Quota).Min[resource] {
+				continue
+			}
+			var free int64
+			for _, n := range q.Nodes {
+				free += max(q.Future(n.Name, resource), 0)
+			}
+			if q.unlent(j.Quota, resource) > free && !q.overbooked(resource) {
+				return fmt.Errorf("job %s uses %s of a min that is not lent", j.Name, resource)
+			}
+		}
+	}
+	return nil
+}
+
+// overbooked reports whether mins are scaled down.
+func (q quotas) overbooked(r string) bool {
+	var mins int64
+	for _, spec := range q.children("") {
+		mins += spec.Min[r]
+	}
+	return mins > q.total(r)
+}
+
+// checkProportional looks at the last bind on each node, when no claim blurs what is idle.
+func (r *rules) checkProportional(c *schedtest.Cycle) error {
+	if !r.proportional || len(c.Dropped) > 0 || slices.ContainsFunc(c.After.Tasks, func(t schedtest.Task) bool { return t.Phase == cache.Claimed }) {
+		return nil
+	}
+	for i, b := range c.Binds {
+		last := !slices.ContainsFunc(c.Binds[i+1:], func(later scheduler.Bind) bool { return later.Node == b.Node })
+		idle := func(resource string) int64 { return c.After.Idle(b.Node, resource) }
+		if last && c.After.Task(b.Job, b.Task).Request["gpu"] == 0 && idle("gpu") > 0 && strands(idle) {
+			return fmt.Errorf("the bind of %s strands the idle GPUs of %s", b.Task, b.Node)
+		}
+	}
+	return nil
+}
+
+func (r *rules) checkEntitlement(c *schedtest.Cycle) error {
+	for _, d := range c.Displacements {
+		before := quotasOf(d.Before)
+		if d.Action == scheduler.Release || before.dangling() || len(c.Dropped) > 0 {
+			continue
+		}
+		t := r.trial(before, c.Now, d.For)
+		for _, v := range d.Victims {
+			t.Task(v.Job, v.ID).Phase = cache.Leaving
+		}
+		for claim := range c.After.TasksOf(d.For, cache.Claimed) {
+			*t.Task(d.For, claim.ID), t.placed = *claim, append(t.placed, claim)
+		}
+		if err := t.checkEntitlement(d); err != nil {
+			return fmt.Errorf("%s for job %s: %w", d.Action, d.For, err)
+		}
+	}
+	return nil
+}
+
+func (t *trial) checkEntitlement(d schedtest.Displacement) error {
+	own, wanted := t.job.Quota, requested(t.placed)
+	withinMin := func(r string) bool { return t.usage(own, r) <= t.spec(own).Min[r] }
+	for _, r := range wanted {
+		usage := t.usage(own, r)
+		if usage > max(t.entitlement(own, r), t.before.usage(own, r)) {
+			return fmt.Errorf("it evicts in order to borrow: %s ends at %d, and the entitlement is %d", r, usage, t.entitlement(own, r))
+		}
+	}
+	for _, v := range d.Victims {
+		quota := t.Job(v.Job).Quota
+		above := slices.DeleteFunc(slices.Clone(wanted), func(r string) bool { return t.before.ownUsage(quota, r) <= t.ownEntitlement(quota, r) })
+		stays := func(r string) bool { return t.ownUsage(quota, r) >= t.ownEntitlement(quota, r) }
+		falls := func(r string) bool { return v.Request[r] > 0 && !stays(r) }
+		switch {
+		case quota == own:
+		case d.Action == scheduler.Requeue && slices.ContainsFunc(above, falls):
+			return fmt.Errorf("quota %q falls below its entitlement", quota)
+		case d.Action == scheduler.Reclaim && len(above) == 0:
+			return fmt.Errorf("quota %q is not above its entitlement in %v", quota, wanted)
+		case d.Action == scheduler.Reclaim && !slices.ContainsFunc(above, withinMin) && !slices.ContainsFunc(above, stays):
+			return fmt.Errorf("quota %q falls below its entitlement, and the job is not within its min", quota)
+		}
+	}
+	return nil
+}
+
+func (r *rules) checkRequeue(c *schedtest.Cycle) error {
+	for _, d := range c.Displacements {
+		for _, v := range d.Victims {
+			j := d.Before.Job(v.Job)
+			delay, _ := duration(j.Annotations[delayKey])
+			switch notBefore := c.After.Job(v.Job).RequeueNotBefore; {
+			case d.Action != scheduler.Requeue:
+			case !r.overdue(j, c.Now):
+				return fmt.Errorf("job %s is requeued, and is not overdue or is within its delay", j.Name)
+			case !notBefore.Equal(c.Now.Add(delay)):
+				return fmt.Errorf("job %s is requeued with a delay of %v, which ends at %v", j.Name, delay, notBefore)
+			}
+		}
+	}
+	return nil
+}
+
+// checkOrder holds that the first bind of a cycle passes over no job of its quota that has a higher priority and fits.
+func (r *rules) checkOrder(c *schedtest.Cycle) error {
+	q := quotasOf(c.Before)
+	busy := slices.ContainsFunc(q.Tasks, func(t schedtest.Task) bool { return t.Phase == cache.Claimed || t.Phase == cache.Leaving })
+	if len(c.Binds) == 0 || len(c.Plan.Nominations) > 0 || busy || r.undecided(q) {
+		return nil
+	}
+	first := q.Job(c.Binds[0].Job)
+	for _, j := range c.After.Jobs {
+		if j.Quota == first.Quota && j.Priority > first.Priority && !j.BackoffUntil.After(c.Now) && r.trial(q, c.Now, j.Name).starts(nil) {
+			return fmt.Errorf("job %s is bound ahead of %s", first.Name, j.Name)
+		}
+	}
+	return nil
+}
+
+func (r *rules) checkRelease(c *schedtest.Cycle) error {
+	b := c.After
+	for _, j := range b.Jobs {
+		if !c.Quiet || j.ShortSince.IsZero() || c.Now.Sub(j.ShortSince) < cmp.Or(r.claimTimeout, scheduler.DefaultClaimTimeout) || b.Count(j.Name, cache.Claimed) > 0 {
+			continue
+		}
+		running := slices.Collect(b.TasksOf(j.Name, cache.Running))
+		if !slices.ContainsFunc(running, func(t *schedtest.Task) bool { return r.protected(b, t, c.Now) }) {
+			return fmt.Errorf("job %s has been below its minimum for %v, and keeps its room", j.Name, c.Now.Sub(j.ShortSince))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,261 @@
+package schedtest_test
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/scheduler"
+	"github.com/berth/berth/scheduler/schedtest"
+)
+
+// This file is the oracle's search over victim sets. Where the rules leave a
+// choice it takes the strictest, so a plan that it finds is one that Berth must find.
+
+// maxCandidates bounds a search, which tries every subset.
+const maxCandidates = 8
+
+// A trial is one job's attempt to start, on books of its own.
+type trial struct {
+	quotas
+	*rules
+	// before is the tree without victims or placements.
+	before  quotas
+	now     time.Time
+	job     *schedtest.Job
+	action  scheduler.Action
+	victims []*schedtest.Task
+	placed  []*schedtest.Task
+}
+
+func (r *rules) trial(before quotas, now time.Time, job string) *trial {
+	t := &trial{quotas: quotas{before.Clone(), before.entitled}, rules: r, before: before, now: now}
+	t.job = t.Job(job)
+	return t
+}
+
+// undecided reports whether the oracle cannot tell what may start in these books.
+func (r *rules) undecided(q quotas) bool {
+	claimed := slices.ContainsFunc(q.Tasks, func(t schedtest.Task) bool { return t.Phase == cache.Claimed })
+	return r.reservation || r.proportional && claimed || q.dangling()
+}
+
+// starts reports whether the job surely starts if these running tasks are evicted.
+func (t *trial) starts(victims []*schedtest.Task) bool {
+	t.victims = victims
+	for _, v := range victims {
+		v.Phase = cache.Leaving
+	}
+	ok := t.gangsHold() && t.place(max(t.Missing(t.job.Name), 1))
+	for _, v := range victims {
+		v.Phase = cache.Running
+	}
+	return ok
+}
+
+func (t *trial) gangsHold() bool {
+	return !slices.ContainsFunc(t.victims, func(v *schedtest.Task) bool {
+		return t.Count(v.Job, cache.Running) > 0 && (t.action == scheduler.Requeue || t.Missing(v.Job) > 0)
+	})
+}
+
+// place reports whether n more tasks fit, whichever group is taken next and whichever
+// node wins. For tasks that are alike, one choice is as good as another.
+func (t *trial) place(n int) bool {
+	if n == 0 {
+		return t.quotasAllow()
+	}
+	var groups []string
+	for task := range t.TasksOf(t.job.Name, cache.Pending) {
+		if slices.Contains(groups, task.Group) {
+			continue
+		}
+		groups = append(groups, task.Group)
+		fitted := false
+		for _, node := range t.Nodes {
+			if fitted && len(t.job.Groups) == 1 || !t.fits(task, node.Name) {
+				continue
+			}
+			task.Phase, task.Node, t.placed = cache.Claimed, node.Name, append(t.placed, task)
+			fitted = t.place(n - 1)
+			task.Phase, task.Node, t.placed = cache.Pending, "", t.placed[:len(t.placed)-1]
+			if !fitted {
+				return false
+			}
+		}
+		if !fitted {
+			return false
+		}
+	}
+	return len(groups) > 0
+}
+
+func (t *trial) fits(task *schedtest.Task, node string) bool {
+	after := func(r string) int64 { return t.Future(node, r) - task.Request[r] }
+	for r, amount := range task.Request {
+		if amount > 0 && after(r) < 0 {
+			return false
+		}
+	}
+	return t.Accepts(node, task) && !(t.proportional && task.Request["gpu"] == 0 && strands(after))
+}
+
+// strands is the proportional filter, for a reserve of one core and 1 GB to each idle GPU.
+func strands(idle func(resource string) int64) bool {
+	gpus := max(idle("gpu"), 0)
+	return idle(berth.CPU) < gpus*1000 || idle(berth.Memory) < gpus*1e9
+}
+
+func requested(tasks []*schedtest.Task) (names []string) {
+	for _, task := range tasks {
+		for r, amount := range task.Request {
+			if amount > 0 && !slices.Contains(names, r) {
+				names = append(names, r)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (t *trial) quotasAllow() bool {
+	own, wanted, withinMin := t.job.Quota, requested(t.placed), true
+	if !t.leaf(own) {
+		return false
+	}
+	for _, r := range wanted {
+		usage := t.usage(own, r)
+		borrows := len(t.victims) > 0 && usage > t.entitlement(own, r) && (t.action == scheduler.Reclaim || usage > t.before.usage(own, r))
+		if borrows || !t.surelyAdmits(t.job, r) {
+			return false
+		}
+		withinMin = withinMin && usage <= t.spec(own).Min[r]
+	}
+	return !slices.ContainsFunc(t.victims, func(v *schedtest.Task) bool { return !t.mayTake(v, wanted, withinMin) })
+}
+
+// mayTake applies the rules that protect a victim's quota.
+func (t *trial) mayTake(v *schedtest.Task, wanted []string, withinMin bool) bool {
+	quota := t.Job(v.Job).Quota
+	if quota == t.job.Quota {
+		return true
+	}
+	ends := func(r string) int64 { return t.ownUsage(quota, r) }
+	falls := func(r string) bool { return ends(r) < min(t.ownEntitlement(quota, r), t.before.ownUsage(quota, r)) }
+	if t.action == scheduler.Requeue {
+		return !slices.ContainsFunc(requested(t.victims), falls)
+	}
+	// The quota is above its entitlement even if this victim goes last.
+	above := slices.ContainsFunc(wanted, func(r string) bool { return v.Request[r] > 0 && ends(r)+v.Request[r] > t.ownEntitlement(quota, r) })
+	return above && (withinMin || !slices.ContainsFunc(wanted, falls))
+}
+
+// candidates returns the tasks that the action may take, each by itself.
+func (t *trial) candidates() (all []*schedtest.Task) {
+	for i := range t.Tasks {
+		v := &t.Tasks[i]
+		if v.Job == "" || v.Job == t.job.Name || v.Phase != cache.Running || t.protected(t.Books, v, t.now) {
+			continue
+		}
+		owner := t.Job(v.Job)
+		lower := owner.Priority < t.job.Priority
+		switch {
+		case t.action == scheduler.Preempt && owner.Quota == t.job.Quota && lower,
+			t.action == scheduler.Reclaim && owner.Quota != t.job.Quota && t.borrowed(owner.Quota, v),
+			t.action == scheduler.Requeue && t.overdue(owner, t.now) && t.Missing(v.Job) <= 0 && (lower || t.slicing && owner.Priority == t.job.Priority):
+			all = append(all, v)
+		}
+	}
+	return all
+}
+
+func (q quotas) borrowed(quota string, v *schedtest.Task) bool {
+	return slices.ContainsFunc(requested([]*schedtest.Task{v}), func(r string) bool { return q.ownUsage(quota, r) > q.ownEntitlement(quota, r) })
+}
+
+// search returns a set of victims that starts the job, or nil.
+func (t *trial) search() []*schedtest.Task {
+	all := t.candidates()
+	all = all[:min(len(all), maxCandidates)]
+	var victims []*schedtest.Task
+	for set := 1; set < 1<<len(all); set++ {
+		victims = victims[:0]
+		for i, v := range all {
+			if set>>i&1 == 1 {
+				victims = append(victims, v)
+			}
+		}
+		if t.starts(victims) {
+			return victims
+		}
+	}
+	return nil
+}
+
+func names(tasks []*schedtest.Task) (all []string) {
+	for _, t := range tasks {
+		all = append(all, t.ID)
+	}
+	return all
+}
+
+// checkComplete is G5: in a quiet cluster, no job could start, with victims or without.
+func (r *rules) checkComplete(c *schedtest.Cycle) error {
+	q := quotasOf(c.After)
+	if !c.Quiet || r.undecided(q) {
+		return nil
+	}
+	for _, e := range c.Explanations {
+		missing := q.Missing(e.Job)
+		if q.Count(e.Job, cache.Pending) < max(missing, 1) || q.Count(e.Job, cache.Claimed) > 0 || q.Job(e.Job).BackoffUntil.After(c.Now) {
+			continue
+		}
+		// An extra is never nominated, so it cannot count on leaving tasks.
+		if missing <= 0 && slices.ContainsFunc(q.Tasks, func(t schedtest.Task) bool { return t.Phase == cache.Leaving }) {
+			continue
+		}
+		t := r.trial(q, c.Now, e.Job)
+		if t.starts(nil) {
+			return fmt.Errorf("%s\nbut it fits with no victim", e)
+		}
+		if missing <= 0 || slices.ContainsFunc(e.Reasons, func(r scheduler.Reason) bool { return r.Code == scheduler.CodeBudget }) {
+			continue
+		}
+		for _, t.action = range r.actions {
+			if victims := t.search(); victims != nil {
+				return fmt.Errorf("%s\nbut it could %s %v", e, t.action, names(victims))
+			}
+		}
+	}
+	return nil
+}
+
+// checkSpared is the second half of G4: no task, and no job, could be taken out of a set of victims.
+func (r *rules) checkSpared(c *schedtest.Cycle) error {
+	for _, d := range c.Displacements {
+		q := quotasOf(d.Before)
+		// The plan does not say whether other jobs' claims were dropped before this eviction or after.
+		if d.Action == scheduler.Release || r.undecided(q) || slices.ContainsFunc(c.Dropped, func(t schedtest.Task) bool { return t.Job != d.For }) {
+			continue
+		}
+		t := r.trial(q, c.Now, d.For)
+		t.action = d.Action
+		var victims []*schedtest.Task
+		for _, v := range d.Victims {
+			victims = append(victims, t.Task(v.Job, v.ID))
+		}
+		for _, spared := range victims {
+			for _, without := range []func(*schedtest.Task) bool{
+				func(v *schedtest.Task) bool { return v == spared },
+				func(v *schedtest.Task) bool { return v.Job == spared.Job },
+			} {
+				if rest := slices.DeleteFunc(slices.Clone(victims), without); t.starts(rest) {
+					return fmt.Errorf("%s evicts %v for job %s, and %v would do", d.Action, names(victims), d.For, names(rest))
+				}
+			}
+		}
+	}
+	return nil
+}
