@@ -88,6 +88,12 @@ func (v Verdict) ForClass() Verdict {
 	return v.with(func(r *hook.Refusal) { r.ForClass = true })
 }
 
+// Incurable says, of a refusal by a node filter that sees the session, that nobody
+// is to be evicted to change it. Otherwise the planner tries sets of victims, within its budget, to see.
+func (v Verdict) Incurable() Verdict {
+	return v.with(func(r *hook.Refusal) { r.Incurable = true })
+}
+
 // Allowed reports whether the verdict allows.
 func (v Verdict) Allowed() bool { return v.refusal == nil }
 

@@ -52,8 +52,8 @@ func (c *Cycle) Diagnose(j *store.Job) *Diagnosis {
 	})
 	d.Trace = c.trace
 	d.Vetoes, d.Searches = slices.Clone(d.Vetoes), slices.Clone(d.Searches)
-	// A job that could act says nothing of the others: a hook might refuse them.
-	if key != (classKey{}) && !d.Personal && !d.Ready && d.Failure == nil {
+	// A filter that sees the session may let this job through and stop the next, earlier on.
+	if key != (classKey{}) && !d.Personal && !d.Ready && d.Failure == nil && len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) == 0 {
 		c.diagnosed[key] = d
 	}
 	return d

@@ -99,6 +99,8 @@ type descent struct {
 	*search
 	node *store.Node
 	task *store.Task
+	// swayed says that a filter which sees the session has refused, and hopeless that it called that incurable.
+	swayed, hopeless bool
 }
 
 func (d *descent) run() bool {
@@ -107,7 +109,7 @@ func (d *descent) run() bool {
 	if d.limit = min(limit, d.steps+nodeBudget); d.cover(0) {
 		return true
 	}
-	if !d.spent() {
+	if d.hopeless || !d.spent() {
 		return false
 	}
 	// Freeing a resource that the task does not use is what most often makes a filter refuse.
@@ -128,11 +130,13 @@ func (d *descent) cover(from int) bool {
 
 // cure takes more candidates until the filters pass. They need not be monotonic, so every set counts.
 func (d *descent) cure(from int) bool {
-	if d.placer.Suits(d.task, d.node, store.Later) {
-		return true
+	ok, refusal := d.placer.Judge(d.task, d.node, store.Later)
+	if d.hopeless = refusal != nil && refusal.Incurable; ok || d.hopeless {
+		return ok
 	}
 	// A filter that sees the session may be swayed by victims on other nodes.
-	d.doubt = d.doubt || d.ask.Need > 1 || len(d.hooks.Filters) > 0
+	d.doubt = d.doubt || d.ask.Need > 1 || refusal != nil
+	d.swayed = d.swayed || refusal != nil
 	d.hooks.Trace.Needs |= hook.AnyRoom
 	d.steps++
 	return d.branch(from, false, d.cure)
@@ -154,7 +158,9 @@ func (d *descent) branch(from int, lacking bool, next func(from int) bool) bool 
 			if next(i + 1) {
 				return true
 			}
-			d.undo(before)
+			if d.undo(before); d.hopeless {
+				break
+			}
 			if lacking {
 				d.steps++
 			}
@@ -174,7 +180,7 @@ func (d *descent) helps(c *store.Task) bool {
 // alike reports whether taking c would repeat what has just failed with another candidate.
 func (d *descent) alike(c, failed *store.Task) bool {
 	return failed != nil && c.Shape == failed.Shape && c.Job.Size == 1 && failed.Job.Size == 1 &&
-		!d.refusedSet && len(d.hooks.Filters) == 0
+		!d.refusedSet && !d.swayed
 }
 
 // couldCover reports whether the candidates from that one on hold enough. An earlier one may yet go with its gang.

@@ -64,8 +64,8 @@ type Refusal struct {
 	Requested, Used, Limit         int64
 	Until                          time.Time
 	// Sleeps has a bit for each kind of event that cannot change the refusal.
-	Sleeps   uint32
-	ForClass bool
+	Sleeps              uint32
+	ForClass, Incurable bool
 	// InQuota says that only Quota's subtree matters. Quota may be "", the default one.
 	InQuota bool
 	Err     error

@@ -31,7 +31,7 @@ func (p *Placer) Best(t *store.Task, view store.View) *store.Node {
 
 func (p *Placer) firstToPass(judge *rank.Judge, t *store.Task, view store.View) *store.Node {
 	for n := range judge.Ranked(view) {
-		if p.passes(t, n, view) {
+		if p.filter(t, n, view) == nil {
 			return n
 		}
 	}
@@ -43,7 +43,7 @@ func (p *Placer) scan(judge *rank.Judge, t *store.Task, view store.View) (best *
 	highest := int64(rank.None)
 	for _, n := range p.store.ByName() {
 		score := judge.Score(n, view)
-		if score == rank.None || !p.passes(t, n, view) {
+		if score == rank.None || p.filter(t, n, view) != nil {
 			continue
 		}
 		if score += p.hooks.Score(p.candidate(t, n, view)); score > highest {
@@ -55,19 +55,33 @@ func (p *Placer) scan(judge *rank.Judge, t *store.Task, view store.View) (best *
 
 // Suits reports whether the task has room on the node and passes every filter there.
 func (p *Placer) Suits(t *store.Task, n *store.Node, view store.View) bool {
-	return p.ranks.Judge(t.Shape).Score(n, view) != rank.None && p.passes(t, n, view)
+	ok, _ := p.Judge(t, n, view)
+	return ok
 }
 
-func (p *Placer) passes(t *store.Task, n *store.Node, view store.View) bool {
-	if len(p.hooks.Filters) == 0 || p.hooks.Filter(p.candidate(t, n, view)) == nil {
-		return true
+// Judge is Suits, and also returns the refusal of a filter that sees the session, if that is why not.
+func (p *Placer) Judge(t *store.Task, n *store.Node, view store.View) (bool, *hook.Refusal) {
+	if p.ranks.Judge(t.Shape).Score(n, view) == rank.None {
+		return false, nil
+	}
+	refusal := p.filter(t, n, view)
+	return refusal == nil, refusal
+}
+
+func (p *Placer) filter(t *store.Task, n *store.Node, view store.View) *hook.Refusal {
+	if len(p.hooks.Filters) == 0 {
+		return nil
+	}
+	refusal := p.hooks.Filter(p.candidate(t, n, view))
+	if refusal == nil {
+		return nil
 	}
 	// Which nodes the filter is asked about, and with which earlier tasks, follows the room on them.
 	p.hooks.Trace.Needs |= hook.AnyRoom
 	if p.ask.Need > 1 {
 		p.hooks.Trace.Needs |= hook.AnyNode
 	}
-	return false
+	return refusal
 }
 
 func (p *Placer) candidate(t *store.Task, n *store.Node, view store.View) hook.Candidate {

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/plugins/cooldown"
+)
+
+const urgent = 1000
+
+// preempt submits an urgent job like the given one, and returns how long that and
+// its plan took, and whether it evicted. It then lets the job run, and removes it.
+func (h *host) preempt(like berth.Job) (time.Duration, bool) {
+	like.Name, like.Priority = "urgent", urgent
+	h.now, h.binds = h.now.Add(time.Second), h.binds[:0]
+	h.lap()
+	h.submit(like)
+	plan := h.plan()
+	took := h.lap()
+	h.carryOut(plan)
+	h.settle()
+	for _, b := range h.binds {
+		if b.Job == like.Name {
+			h.end(b)
+		}
+	}
+	h.RemoveJob(like.Name)
+	h.settle()
+	return took, len(plan.Evictions) > 0
+}
+
+// meanPreemption is the mean time of preempt over those of the jobs that evict.
+func (h *host) meanPreemption(jobs []berth.Job) time.Duration {
+	var total, count time.Duration
+	runtime.GC()
+	for _, j := range jobs {
+		if took, evicted := h.preempt(j); evicted {
+			total, count = total+took, count+1
+		}
+	}
+	expect(count > 0, "jobs preempt")
+	return total / count
+}
+
+// preemption times planning one preemption on the full cluster, for tasks like
+// the workload's own, after one round of the same has built the indexes.
+func preemption(w *workload) time.Duration {
+	h, jobs := filled(w), w.jobs[:min(len(w.jobs), 1000)]
+	h.meanPreemption(jobs)
+	return h.meanPreemption(jobs)
+}
+
+// firstPreemption times the first preemption of a shape and priority, which builds its index.
+func firstPreemption(w *workload) time.Duration {
+	var jobs []berth.Job
+	for gpus := range int64(7) {
+		jobs = append(jobs, gangs(1, 1, gpus+2, urgent)...)
+	}
+	return filled(w).meanPreemption(jobs)
+}
+
+// preempt256 times planning for 256 urgent tasks, in jobs of a size, that all need victims.
+func preempt256(size int) func(*workload) time.Duration {
+	return func(w *workload) time.Duration {
+		h := filled(w)
+		h.now = h.now.Add(time.Second)
+		runtime.GC()
+		h.lap()
+		h.submit(gangs(256, size, 4, urgent)...)
+		plan := h.plan()
+		expect(len(plan.Nominations)+len(plan.Binds) == 256 && len(plan.Evictions) >= 128, "the tasks preempt")
+		return h.lap()
+	}
+}
+
+// protectedCycle times a cycle while an urgent job waits for victims that are all in cooldown.
+func protectedCycle(w *workload) time.Duration {
+	protected := &workload{nodes: w.nodes}
+	for _, j := range w.jobs {
+		j.Annotations = map[string]string{cooldown.Key: "1h"}
+		protected.jobs = append(protected.jobs, j)
+	}
+	h := filled(protected)
+	h.submit(gangs(1, 1, 8, urgent)...)
+	h.settle()
+	expect(h.Explain("gang-0").Code() == cooldown.Name, "the job waits for a cooldown")
+	return h.quietCycle()
+}
