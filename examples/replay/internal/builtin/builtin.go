@@ -1,5 +1,5 @@
 // Package builtin generates the workload that replay runs when it is given none:
-// a working day of three teams on 64 GPUs.
+// a working day of three teams on 32 GPUs.
 package builtin
 
 import (
@@ -41,32 +41,32 @@ func streams() []stream {
 	return []stream{
 		// Research has the morning to itself, and borrows. Sweeps overrun, which
 		// makes them nominees for a requeue.
-		{name: "sweep", quota: "research", count: 60, to: 7 * h, tasks: 1, cores: 6, gpus: 2, shortest: 40 * m, longest: 2 * h, estimate: 60},
-		{name: "tune", quota: "research", count: 14, priority: 1, to: 8 * h, tasks: 4, minimum: 2, cores: 6, gpus: 2, shortest: 40 * m, longest: 90 * m, estimate: 130, cooldown: "30m"},
-		{name: "notebook", quota: "research", count: 30, priority: 5, from: h, to: 9 * h, tasks: 1, cores: 4, gpus: 1, shortest: 10 * m, longest: 40 * m, estimate: 150},
+		{name: "sweep", quota: "research", count: 18, to: 6 * h, tasks: 1, cores: 12, gpus: 4, shortest: 40 * m, longest: 2 * h, estimate: 60},
+		{name: "tune", quota: "research", count: 6, priority: 1, to: 6 * h, tasks: 3, minimum: 2, cores: 12, gpus: 4, shortest: 40 * m, longest: 90 * m, estimate: 130, cooldown: "30m"},
+		{name: "notebook", quota: "research", count: 14, priority: 5, from: h, to: 9 * h, tasks: 1, cores: 8, gpus: 2, shortest: 10 * m, longest: 40 * m, estimate: 150},
 		// Product comes in later, and takes its guarantee back.
-		{name: "serve", quota: "product", count: 30, priority: 3, from: 2 * h, to: 7 * h, tasks: 1, cores: 12, gpus: 4, shortest: 30 * m, longest: 90 * m, estimate: 120, cooldown: "10m"},
+		{name: "serve", quota: "product", count: 14, priority: 3, from: 2 * h, to: 7 * h, tasks: 1, cores: 12, gpus: 4, shortest: 30 * m, longest: 90 * m, estimate: 120, cooldown: "10m"},
 		// Large gangs start only because room is reserved for them.
-		{name: "pretrain", quota: "research", count: 2, priority: 2, from: 4 * h, to: 8 * h, tasks: 4, cores: 48, gpus: 8, shortest: h, longest: 90 * m, estimate: 110, cooldown: "1h"},
+		{name: "pretrain", quota: "research", count: 2, priority: 2, from: 4 * h, to: 8 * h, tasks: 3, cores: 48, gpus: 8, shortest: h, longest: 90 * m, estimate: 110, cooldown: "1h"},
 		// CPU work keeps off the GPU nodes while it can, and leaves cores for their GPUs when it cannot.
-		{name: "etl", quota: "data", count: 160, to: 10 * h, tasks: 1, cores: 16, shortest: 20 * m, longest: 80 * m, estimate: 140},
+		{name: "etl", quota: "data", count: 60, to: 10 * h, tasks: 1, cores: 16, shortest: 20 * m, longest: 80 * m, estimate: 140},
 	}
 }
 
 // Workload returns the same workload on every call and every machine.
 func Workload() *sim.Workload {
 	w := &sim.Workload{Quotas: []berth.Quota{
-		{Name: "research", Min: berth.Resources{gpu: 32, berth.CPU: 256 * core, berth.Memory: 1024 * gibibyte}},
-		{Name: "product", Min: berth.Resources{gpu: 32, berth.CPU: 128 * core, berth.Memory: 512 * gibibyte}, Max: berth.Resources{gpu: 48}},
-		{Name: "data", Min: berth.Resources{berth.CPU: 192 * core, berth.Memory: 768 * gibibyte}},
+		{Name: "research", Min: berth.Resources{gpu: 16, berth.CPU: 128 * core, berth.Memory: 512 * gibibyte}},
+		{Name: "product", Min: berth.Resources{gpu: 16, berth.CPU: 64 * core, berth.Memory: 256 * gibibyte}, Max: berth.Resources{gpu: 24}},
+		{Name: "data", Min: berth.Resources{berth.CPU: 96 * core, berth.Memory: 384 * gibibyte}},
 	}}
 	addNodes := func(kind string, count int, each berth.Resources) {
 		for i := range count {
 			w.Nodes = append(w.Nodes, berth.Node{Name: fmt.Sprintf("%s-%d", kind, i), Allocatable: each})
 		}
 	}
-	addNodes("gpu", 8, berth.Resources{berth.CPU: 64 * core, berth.Memory: 512 * gibibyte, gpu: 8})
-	addNodes("plain", 3, berth.Resources{berth.CPU: 64 * core, berth.Memory: 256 * gibibyte})
+	addNodes("gpu", 4, berth.Resources{berth.CPU: 64 * core, berth.Memory: 512 * gibibyte, gpu: 8})
+	addNodes("plain", 2, berth.Resources{berth.CPU: 64 * core, berth.Memory: 256 * gibibyte})
 	random := rand.NewPCG(1, 2)
 	for _, s := range streams() {
 		for i := range s.count {

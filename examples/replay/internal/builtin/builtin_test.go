@@ -70,6 +70,6 @@ func TestEveryWayOfGivingWayIsShown(t *testing.T) {
 		}
 	}
 	assert.True(t, landed, "a task is bound to the node that it was nominated to")
-	assert.Greater(t, peak, int64(32), "research borrows beyond its guarantee")
+	assert.Greater(t, peak, int64(16), "research borrows beyond its guarantee")
 	assert.True(t, tookBack, "product takes its GPUs back")
 }

@@ -17,4 +17,4 @@ tiers:
           proportional:
             enable: true
             resources: nvidia.com/gpu
-            resourceProportion: {nvidia.com/gpu.cpu: 6, nvidia.com/gpu.memory: 32}
+            resourceProportion: {nvidia.com/gpu.cpu: 7, nvidia.com/gpu.memory: 32}

@@ -138,7 +138,7 @@ func TestExitStatuses(t *testing.T) {
 		{0, "vendor-magic", []string{"-scenario", good, "-config", vendor, "-skip-unknown"}},
 		{0, "", []string{"-nodes", nodes, "-pods", untimed, "-burst"}},
 		{1, "evictions of low: expected {}, got {60: 1}", []string{"-scenario", file(t, "s.yaml", preemption+"expect: {}")}},
-		{2, "c.yaml: line 2", []string{"-scenario", good, "-config", vendor}},
+		{2, "c.yaml: configuration line 2", []string{"-scenario", good, "-config", vendor}},
 		{2, "only with -burst", []string{"-nodes", nodes, "-pods", untimed}},
 		{2, "go together", []string{"-nodes", nodes}},
 		{2, "one workload", []string{"-scenario", good, "-swf", good}},

@@ -28,9 +28,9 @@ type chart struct {
 }
 
 type line struct {
-	Run    int
-	Path   string
-	Dashed bool
+	Run int
+	// Style is "used", "entitled" or "guaranteed".
+	Style, Path string
 }
 
 type bar struct {
@@ -93,9 +93,9 @@ func (c *chart) scaleTime(end float64) func(float64) float64 {
 
 // A trace is a series of one run on its way to being a line.
 type trace struct {
-	run    int
-	steps  []step
-	dashed bool
+	run   int
+	steps []step
+	style string
 }
 
 func peak(traces []trace) (most float64) {
@@ -113,14 +113,14 @@ func timeChart(title, unit string, size, least, end float64, traces []trace) cha
 	x, y := c.scaleTime(end), c.scaleY(peak(traces)/size, least)
 	for _, t := range traces {
 		var path strings.Builder
-		fmt.Fprintf(&path, "M%g %g", left, bottom)
+		fmt.Fprintf(&path, "M%g %g", left, bottom) // both ends lie on the axis, so that the area can be filled
 		for i, s := range t.steps {
 			if level := y(s.mean / size); i+1 == len(t.steps) || y(t.steps[i+1].mean/size) != level {
 				fmt.Fprintf(&path, "V%gH%g", level, x(s.to))
 			}
 		}
 		fmt.Fprintf(&path, "V%g", bottom)
-		c.Lines = append(c.Lines, line{t.run, path.String(), t.dashed})
+		c.Lines = append(c.Lines, line{t.run, t.style, path.String()})
 	}
 	return c
 }
@@ -148,7 +148,7 @@ func resourceCharts(runs []*Recorder, end float64) (charts []chart, omitted int)
 	traces := map[string][]trace{}
 	for i, r := range runs {
 		for name, s := range r.resources {
-			traces[name] = append(traces[name], trace{run: i, steps: r.resourceTime.steps(s)})
+			traces[name] = append(traces[name], trace{i, r.resourceTime.steps(s), "used"})
 		}
 	}
 	names, omitted := busiest(traces, func(name string) float64 { return peak(traces[name]) }, strings.Compare)
@@ -158,17 +158,22 @@ func resourceCharts(runs []*Recorder, end float64) (charts []chart, omitted int)
 	return charts, omitted
 }
 
+// common sorts CPU and memory after the scarce resources that quotas are mostly about.
+func common(resource string) int { return slices.Index([]string{berth.CPU, berth.Memory}, resource) }
+
 func quotaCharts(runs []*Recorder, end float64) (charts []chart, omitted int) {
 	traces, weights := map[shareKey][]trace{}, map[shareKey]float64{}
 	for i, r := range runs {
 		for key, s := range r.shares {
-			traces[key] = append(traces[key],
-				trace{run: i, steps: r.shareTime.steps(s.used)}, trace{run: i, steps: r.shareTime.steps(s.entitled), dashed: true})
+			if traces[key] == nil { // it is the same in every run
+				traces[key] = []trace{{i, r.shareTime.steps(s.guaranteed), "guaranteed"}}
+			}
+			traces[key] = append(traces[key], trace{i, r.shareTime.steps(s.used), "used"}, trace{i, r.shareTime.steps(s.entitled), "entitled"})
 			weights[key] = max(weights[key], s.largestPart)
 		}
 	}
 	keys, omitted := busiest(traces, func(k shareKey) float64 { return weights[k] }, func(a, b shareKey) int {
-		return cmp.Or(strings.Compare(a.quota, b.quota), strings.Compare(a.resource, b.resource))
+		return cmp.Or(cmp.Compare(common(a.resource), common(b.resource)), strings.Compare(a.resource, b.resource), strings.Compare(a.quota, b.quota))
 	})
 	for _, key := range keys {
 		unit, size := "units", 1.0

@@ -6,6 +6,7 @@ import (
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/examples/replay/internal/summary"
 	"github.com/berth/berth/plugins/elasticquota"
+	"github.com/berth/berth/scheduler"
 	"github.com/berth/berth/scheduler/sim"
 )
 
@@ -43,7 +44,7 @@ type reason struct{ code, text string }
 type shareKey struct{ quota, resource string }
 
 type share struct {
-	used, entitled *series
+	used, entitled, guaranteed *series
 	// largestPart is the most of the cluster's total that was ever used.
 	largestPart float64
 }
@@ -75,7 +76,8 @@ func (r *Recorder) Instant(now sim.Instant) {
 		if _, known := r.reasons[job]; known {
 			continue
 		}
-		if why, waits := now.Waits(job); waits {
+		// A job whose tasks are leaving is touched again when they have left.
+		if why, waits := now.Waits(job); waits && why.Code != scheduler.CodeLeaving {
 			if r.texts[why.Reason] == "" {
 				r.texts[why.Reason] = why.Reason
 			}
@@ -103,18 +105,20 @@ func (r *Recorder) readShares(c cache.Cluster) {
 		s.now = 0
 	}
 	for _, each := range elasticquota.Shares(c) {
+		quota, _ := c.Quota(each.Quota)
 		for resource := range c.Resources() {
 			r.sharesRead++
 			key := shareKey{each.Quota, resource.Name()}
-			s, used, entitled := r.shares[key], float64(each.Used[key.resource]), float64(each.Entitlement[key.resource])
+			used, entitled := float64(each.Used[key.resource]), float64(each.Entitlement[key.resource])
+			s, guaranteed := r.shares[key], float64(quota.Min(resource))
 			if s == nil {
-				if used+entitled == 0 || len(r.shares) == maxShares {
+				if used+entitled+guaranteed == 0 || len(r.shares) == maxShares {
 					continue
 				}
-				s = &share{used: r.shareTime.newSeries(), entitled: r.shareTime.newSeries()}
+				s = &share{used: r.shareTime.newSeries(), entitled: r.shareTime.newSeries(), guaranteed: r.shareTime.newSeries()}
 				r.shares[key] = s
 			}
-			s.used.now, s.entitled.now = used, entitled
+			s.used.now, s.entitled.now, s.guaranteed.now = used, entitled, guaranteed
 			s.largestPart = max(s.largestPart, used/float64(max(c.Total(resource), 1)))
 		}
 	}

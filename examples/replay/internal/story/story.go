@@ -15,7 +15,7 @@ import (
 )
 
 // maxRewordings is how often in a row a reason is told when only its numbers change.
-const maxRewordings = 5
+const maxRewordings = 2
 
 // A Story follows one job through one run.
 type Story struct {
