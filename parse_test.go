@@ -80,7 +80,7 @@ func TestParseQuantityNamesTheCause(t *testing.T) {
 func TestParseDuration(t *testing.T) {
 	const day = 24 * time.Hour
 	for text, want := range map[string]time.Duration{
-		"0": 0, "300": 5 * time.Minute, " 1.5\t": 1500 * time.Millisecond, "-5": -5 * time.Second, "+.5": time.Second / 2,
+		"0": 0, "300": 5 * time.Minute, "1.5\n": 1500 * time.Millisecond, "-5": -5 * time.Second, "+.5": time.Second / 2,
 		"1e3": 1000 * time.Second, "1.5e+06": 1500000 * time.Second, "1e-1000000000": 0,
 		"1h30m": 90 * time.Minute, "1d": day, "0.5d": day / 2, "2w": 14 * day, "-1d1h": -25 * time.Hour,
 		"1w1d1h1m1s1ms1µs1ns": 8*day + time.Hour + time.Minute + 1001001001, "1h1d": 25 * time.Hour,

@@ -54,7 +54,7 @@ func TestEachPluginGetsArgumentsOfItsOwn(t *testing.T) {
 
 func TestFaultsInAUsersArguments(t *testing.T) {
 	accept := registry(func(arguments) error { return nil })
-	assertEachContains(t, faults(t, mine("seats: 1.5,\nserver: x,\nwindows: {day: {lenght: 1}},\ntags: a,\nseat: 1"), accept),
+	assertEachContains(t, faults(t, mine("seats: 1.5,\nserver: x,\nwindows: {day: {len: 1}},\ntags: a,\nseat: 1"), accept),
 		[]string{"line 1: mine: seats: want a value of type int", "line 2: mine: server", `"length"`, "line 4: mine: tags", `"seats"`})
 	assertEachContains(t, faults(t, withPlugins("{name: mien}"), accept), []string{`nearest valid one is "mine"`})
 	assertEachContains(t, faults(t, mine(""), registry(func(arguments) error { return errors.New("no seats") })), []string{"line 1: mine: no seats"})

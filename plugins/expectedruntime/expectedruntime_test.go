@@ -2,6 +2,7 @@ package expectedruntime_test
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -57,7 +58,7 @@ func TestOpinions(t *testing.T) {
 			}
 			require.NoError(t, s.SetJob(berth.Job{Name: "j", NonPreemptible: c.fixed, Annotations: c.annotations, Groups: []berth.Group{{Count: 1}}}))
 			start := time.Unix(0, 0)
-			warnings := append(s.Schedule(start).Warnings, s.Schedule(start.Add(c.after)).Warnings...)
+			warnings := slices.Concat(s.Schedule(start).Warnings, s.Schedule(start.Add(c.after)).Warnings)
 
 			got, want := counts(t, s), map[string]int64{}
 			if c.counted != "" {
