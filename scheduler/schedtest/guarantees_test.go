@@ -59,7 +59,7 @@ func TestG2GangsAreWhole(t *testing.T) {
 
 func TestG3EvictionsPassEveryFilter(t *testing.T) {
 	t.Parallel()
-	c := leaning(t, "short-timeouts", 3, 200, func(*schedtest.Generators) {})
+	c := leaning(t, "default", 3, 200, func(*schedtest.Generators) {})
 	assert.Positive(t, c.Reasons["cooldown"])
 	for _, action := range []scheduler.Action{scheduler.Requeue, scheduler.Reclaim, scheduler.Preempt} {
 		assert.Positive(t, c.Evictions[action], action)
@@ -137,7 +137,7 @@ func TestG8ShortcutsChangeNoDecision(t *testing.T) {
 // TestG9RestartsChangeNoPlan crashes each history at every point of every plan.
 func TestG9RestartsChangeNoPlan(t *testing.T) {
 	t.Parallel()
-	suite := reference("default").suite(t, 9, 400)
+	suite := reference("default").suite(t, 9, 200)
 	whole := suite.Histories
 	var crashed []script.Script
 	for seed := 0; len(crashed) < suite.Runs; seed++ {

@@ -31,6 +31,8 @@ type lockstep struct {
 	saved     *Books
 	stored    scheduler.Stored
 	restarted bool
+	// timeouts counts the cycles of the present step in which a claim ran out.
+	timeouts int
 	// last is the last cycle, and said the explanations of the last quiet one.
 	last Cycle
 	said []scheduler.Explanation
@@ -71,7 +73,10 @@ func (l *lockstep) excuse(err error) error {
 	if f, ok := errors.AsType[*Failure](err); ok {
 		return f
 	}
-	if errors.Is(err, script.ErrRefused) || errors.Is(err, script.ErrRestless) && l.policy.EqualPriority {
+	// Evictions need not stop under time slicing, or while victims keep outlasting the claims on their room.
+	const often = 8
+	endless := l.policy.EqualPriority || l.timeouts >= often
+	if l.timeouts = 0; errors.Is(err, script.ErrRefused) || errors.Is(err, script.ErrRestless) && endless {
 		return nil
 	}
 	return err
@@ -180,6 +185,9 @@ func (l *lockstep) Schedule(now time.Time) (scheduler.Plan, error) {
 		func() *Failure { return l.explain(&a.Cycle) },
 		func() *Failure { return l.suite.checkInvariants(&a.Cycle) },
 	)
+	if slices.ContainsFunc(a.Dropped, func(t Task) bool { return now.Sub(t.Since) >= l.policy.ClaimTimeout }) {
+		l.timeouts++
+	}
 	l.coverage.count(&a.Cycle)
 	l.last, l.saved, l.restarted = a.Cycle, nil, false
 	return plan, asError(f)

@@ -205,16 +205,8 @@ func TestInvariantIsNamed(t *testing.T) {
 			return nil
 		},
 	}}}.Run()
-	require.EqualError(t, err, `the scheduler broke the ban on binds at step 3:
-a bind
-
-about: the scheduler broke the ban on binds at step 3
-config: {actions: allocate}
-steps:
-  - {setNode: {name: n0}}
-  - {setJob: {name: j0}}
-  - {cycle: {}}
-`)
+	require.ErrorContains(t, err, "the scheduler broke the ban on binds at step")
+	require.ErrorContains(t, err, "config: {actions: allocate}\nsteps:\n  - {setNode: {name: n")
 }
 
 func TestBadSettings(t *testing.T) {

@@ -21,7 +21,7 @@ func checkExplanation(b *Books, e scheduler.Explanation, now time.Time) *Failure
 		return broke(G8, "a wake-up is lost: the plan is empty, and %s", e)
 	case e.State == scheduler.Unknown || missing > 0 && e.State != scheduler.Waiting:
 		wrong = "the job is set and below its minimum"
-	case missing <= 0 && e.State == scheduler.Waiting && b.Count(e.Job) > 0:
+	case missing <= 0 && e.State == scheduler.Waiting && b.Count(e.Job, cache.Running, cache.Finished) > 0:
 		wrong = "the job has its minimum"
 	case len(e.Reasons) == 0 && (missing > 0 || unplaced > 0), has(""):
 		wrong = "it gives no reason"

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	everyAction  = `actions: "allocate, requeue, reclaim, preempt", `
-	proportional = `{name: resource-strategy-fit, arguments: {proportional: {enable: true, resources: gpu}}}`
+	everyAction    = `actions: "allocate, requeue, reclaim, preempt", `
+	reserveForGPUs = `{name: resource-strategy-fit, arguments: {proportional: {enable: true, resources: gpu}}}`
 )
 
 // references are configurations that between them turn on every reference plugin.
@@ -27,11 +27,11 @@ func references() []*rules {
 		{name: "bare", config: `{` + everyAction + `tiers: []}`, actions: all},
 		{
 			name: "proportional", actions: all, runtime: true, proportional: true,
-			config: `{` + everyAction + `tiers: [{plugins: [{name: expectedruntime}, ` + proportional + `]}]}`,
+			config: `{` + everyAction + `tiers: [{plugins: [{name: expectedruntime}, ` + reserveForGPUs + `]}]}`,
 		},
 		{
 			name: "proportional-without-eviction", proportional: true,
-			config: `{actions: allocate, tiers: [{plugins: [` + proportional + `]}]}`,
+			config: `{actions: allocate, tiers: [{plugins: [` + reserveForGPUs + `]}]}`,
 		},
 		{
 			name: "short-timeouts", actions: all, cooldown: true, runtime: true,
@@ -51,7 +51,7 @@ func references() []*rules {
 		},
 		{
 			name: "reservation-shortest-first", reservation: true, proportional: true,
-			config: `{actions: allocate, tiers: [{plugins: [{name: reservation, arguments: {backfillOrder: shortest}}, ` + proportional + `]}]}`,
+			config: `{actions: allocate, tiers: [{plugins: [{name: reservation, arguments: {backfillOrder: shortest}}, ` + reserveForGPUs + `]}]}`,
 		},
 	}
 }

@@ -1,0 +1,7 @@
+actions: allocate, preempt
+tiers:
+  - plugins:
+      - name: licence
+        arguments: {seats: 2}
+      - name: budget
+      - name: binpack

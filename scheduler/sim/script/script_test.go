@@ -1,0 +1,124 @@
+package script_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/scheduler"
+	"github.com/berth/berth/scheduler/schedtest"
+	"github.com/berth/berth/scheduler/sim/script"
+)
+
+func replay(t *testing.T, s *script.Script) string {
+	t.Helper()
+	var out strings.Builder
+	require.NoError(t, s.Replay(&out, nil))
+	return out.String()
+}
+
+func read(t *testing.T, text string) *script.Script {
+	t.Helper()
+	s, err := script.Read("test.yaml", strings.NewReader(text), script.Takes[map[string]int]("prices"))
+	require.NoError(t, err, text)
+	return s
+}
+
+func TestWrittenScriptsPlayTheSame(t *testing.T) {
+	histories := schedtest.Generators{
+		Annotations: map[string]*rapid.Generator[string]{"a: b": rapid.SampledFrom([]string{"", "true", "1", "null", "two\nlines", "{x}"})},
+		Steps:       rapid.Just(script.Notify("prices", map[string]int{"gpu": 3})),
+	}.Histories()
+	for seed := range 40 {
+		history := histories.Example(seed)
+		assert.Equal(t, replay(t, &history), replay(t, read(t, history.String())))
+	}
+}
+
+func TestHeadOfTheFileIsKept(t *testing.T) {
+	s := read(t, "\ufeffabout: a case\r\nconfig:\r\n  # a comment\r\n  actions: allocate\r\nsteps:\r\n  -\r\n  - advance: -90\r\n")
+	again := read(t, s.String())
+	assert.Equal(t, "a case", again.About)
+	assert.Equal(t, "allocate", again.Config.Content[1].Value)
+	require.Len(t, again.Steps, 1)
+	assert.Equal(t, "{advance: -1m30s}", again.Steps[0].String())
+}
+
+func TestBadFiles(t *testing.T) {
+	for text, want := range map[string][]string{
+		"steps:\n- setNode: {name: n, resource: {}}\n- advance: soon": {"line 2", "resource", "line 3", "soon"},
+		"steps:\n- setNode: {resources: {cpu: x, gpu: -1}}":           {"line 2", `"x"`, `"-1"`},
+		"steps:\n- report: {outcome: gone}":                           {"line 2", "gone", "exited"},
+		"steps:\n- report: {}\n- {}":                                  {"step 1", "needs an outcome", "step 2", "this has 0"},
+		"steps:\n- {wake: true, restart: true}":                       {"step 1", "this has 2"},
+		"steps:\n- notify: {plugin: other, value: 1}":                 {"step 1", "script.Takes"},
+		"steps:\n- setJob: {tasks: 2, groups: [{}]}":                  {"step 1", "in each group"},
+		"nodes: []\nsteps: []":                                        {"line 1", "nodes"},
+		"steps: 3":                                                    {"line 1"},
+	} {
+		_, err := script.Read("test.yaml", strings.NewReader(text))
+		require.ErrorIs(t, err, berth.ErrInvalid, text)
+		for _, part := range append(want, "test.yaml") {
+			require.ErrorContains(t, err, part, text)
+		}
+	}
+	for _, text := range []string{"", "jobs: []", "[", "- a list"} {
+		_, err := script.Read("test.yaml", strings.NewReader(text))
+		require.ErrorIs(t, err, script.ErrNoSteps, text)
+	}
+}
+
+const pair = `
+steps:
+  - setNode: {name: n, resources: {gpu: 2}}
+  - setJob: {name: a, tasks: 2, resources: {gpu: 1}}
+`
+
+func TestCrashRepeatsWhatWasNotCarriedOut(t *testing.T) {
+	for after, binds := range map[string]int{"0": 4, "1": 3, "2": 2} {
+		out := replay(t, read(t, pair+"  - cycle: {crashAfter: "+after+"}\n  - cycle: {}"))
+		assert.Equal(t, binds, strings.Count(out, ": bind a/"), out)
+	}
+}
+
+func TestLateReportWaitsToBeResent(t *testing.T) {
+	late := pair + "  - cycle: {}\n  - report: {outcome: finished, all: true, late: true}\n"
+	assert.Contains(t, replay(t, read(t, late+"  - resend: 1")), `job "a" is running`)
+	assert.Contains(t, replay(t, read(t, late+"  - resend: 1\n  - resend: 2\n  - restart: true")), `job "a" is done`)
+}
+
+func TestRefusedCallIsToldAndPassedOver(t *testing.T) {
+	out := replay(t, read(t, pair+"  - setQuota: {name: q, parent: q}\n  - cycle: {}"))
+	assert.Contains(t, out, "its own ancestor")
+	assert.Contains(t, out, `job "a" is running`)
+}
+
+// seesaw is a scheduler that binds and evicts one task for ever.
+type seesaw struct {
+	script.Target
+	token   scheduler.Attempt
+	settled bool
+}
+
+func (*seesaw) Start(scheduler.Stored) error  { return nil }
+func (*seesaw) Report(scheduler.Report) error { return nil }
+
+func (s *seesaw) Schedule(time.Time) (plan scheduler.Plan, _ error) {
+	if s.settled = !s.settled; s.settled {
+		s.token += 2
+		plan.Binds = []scheduler.Bind{{Job: "a", Task: "a-0", Attempt: s.token}}
+		plan.Evictions = []scheduler.Eviction{{Job: "a", Task: "a-0", Attempt: s.token + 1}}
+	}
+	return plan, nil
+}
+
+func TestDrainGivesUpOnEndlessEvictions(t *testing.T) {
+	host, err := script.NewHost(&seesaw{})
+	require.NoError(t, err)
+	require.ErrorIs(t, host.Play(script.Step{Drain: &script.Drain{}}), script.ErrRestless)
+}
