@@ -65,7 +65,10 @@ func copyNames(name string, copies int) iter.Seq[string] {
 		if copies == single {
 			yield(name)
 		}
-		for i := 0; i < copies && yield(name+"-"+strconv.Itoa(i)); i++ { //nolint:revive // the condition does the work
+		for i := range copies {
+			if !yield(name + "-" + strconv.Itoa(i)) {
+				return
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -59,7 +60,7 @@ func unpack(r io.Reader) (io.Reader, error) {
 	if bytes.Equal(magic, []byte{0x1f, 0x8b}) {
 		return gzip.NewReader(b)
 	}
-	if err == io.EOF { //nolint:errorlint // io.Reader promises this very value
+	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return b, err

@@ -38,13 +38,18 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitBadInput
 	case err != nil:
 		for _, each := range multierr.Errors(err) {
-			fmt.Fprintln(stderr, "replay:", summary.Printable(each.Error()))
+			say(stderr, "replay: %v", each)
 		}
 		return exitBadInput
 	case slices.ContainsFunc(summaries, func(s *summary.Summary) bool { return len(s.Mismatches) > 0 }):
 		return exitUnexpected
 	}
 	return exitOK
+}
+
+// say writes one line to standard error, where a failure has nowhere to be told.
+func say(stderr io.Writer, format string, args ...any) {
+	_, _ = fmt.Fprintln(stderr, summary.Printable(fmt.Sprintf(format, args...)))
 }
 
 // A replay is one call of the command.
@@ -68,6 +73,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (_ []*sum
 	if r.script != nil {
 		return nil, r.runScript(stdout)
 	}
+	limitGarbage(r.Workload)
 	if err := r.runAll(ctx); err != nil {
 		return nil, err
 	}
@@ -164,10 +170,10 @@ func (r *replay) complain(kind, column string, texts []string) {
 		kind += " with " + column
 	}
 	for _, text := range texts[:min(len(texts), maxShown)] {
-		fmt.Fprintln(r.stderr, summary.Printable(kind+": "+text))
+		say(r.stderr, "%s: %s", kind, text)
 	}
 	if len(texts) > maxShown {
-		fmt.Fprintf(r.stderr, "%s: and %d more, which -json lists\n", kind, len(texts)-maxShown)
+		say(r.stderr, "%s: and %d more, which -json lists", kind, len(texts)-maxShown)
 	}
 }
 

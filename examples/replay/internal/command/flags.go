@@ -44,7 +44,7 @@ func parseFlags(args []string, stderr io.Writer) (*flags, error) {
 	set.StringVar(&f.html, "html", "", "write a self-contained report to a `file`")
 	set.StringVar(&f.explain, "explain", "", "tell the story of one `job`")
 	set.Usage = func() {
-		fmt.Fprint(stderr, "Usage: replay [flags]\n\nRuns the scheduler on a workload in simulated time; with no file, on a built-in one.\n"+
+		_, _ = fmt.Fprint(stderr, "Usage: replay [flags]\n\nRuns the scheduler on a workload in simulated time; with no file, on a built-in one.\n"+
 			"Exits with 1 if a scenario's expectation does not hold, and with 2 for bad input.\n\n")
 		set.PrintDefaults()
 	}

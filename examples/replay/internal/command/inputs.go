@@ -76,7 +76,7 @@ func readFile[T any](path string, read func(string, io.Reader) (T, error)) (T, e
 		var none T
 		return none, err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	return read(path, file)
 }
 

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -29,8 +28,8 @@ func startProgress(stderr io.Writer, config string, jobs int) *progress {
 			case <-p.done:
 				return
 			case <-ticks:
-				fmt.Fprintf(stderr, "replaying (%s) for %s: at %s of simulated time, past %s of %s jobs\n",
-					summary.Printable(config), time.Since(start).Round(time.Second), summary.Span(time.Duration(p.now.Load()).Seconds()),
+				say(stderr, "replaying (%s) for %s: at %s of simulated time, past %s of %s jobs",
+					config, time.Since(start).Round(time.Second), summary.Span(time.Duration(p.now.Load()).Seconds()),
 					summary.Count(int(p.submitted.Load())), summary.Count(jobs))
 			}
 		}

@@ -94,7 +94,7 @@ func Losses(runs []*Summary) []Row {
 
 // Print writes runs of the named workload for a terminal.
 func Print(w io.Writer, workload string, runs []*Summary) error {
-	out := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+	out := &strings.Builder{}
 	fmt.Fprintf(out, "%s: %s nodes, %s jobs\n\nConfiguration", Printable(workload), Count(runs[0].Nodes), Count(runs[0].Jobs))
 	for _, s := range runs {
 		fmt.Fprintf(out, "\t%s", Printable(s.Config))
@@ -102,7 +102,8 @@ func Print(w io.Writer, workload string, runs []*Summary) error {
 	for _, row := range slices.Concat(Figures(runs), Losses(runs)) {
 		fmt.Fprintf(out, "\n%s", Printable(row.Label))
 		for _, cell := range row.Cells {
-			if fmt.Fprintf(out, "\t%s", cell.Text); cell.Change != "" {
+			fmt.Fprintf(out, "\t%s", cell.Text)
+			if cell.Change != "" {
 				fmt.Fprintf(out, " (%s)", cell.Change)
 			}
 		}
@@ -116,10 +117,14 @@ func Print(w io.Writer, workload string, runs []*Summary) error {
 		printList(out, "Waiting at the end"+under, commonReasons(s.Waiting))
 		printList(out, "Story"+under, s.Story)
 	}
-	return out.Flush()
+	aligned := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+	if _, err := io.WriteString(aligned, out.String()); err != nil {
+		return err
+	}
+	return aligned.Flush()
 }
 
-func printList(w io.Writer, title string, lines []string) {
+func printList(w *strings.Builder, title string, lines []string) {
 	if len(lines) > 0 {
 		fmt.Fprintf(w, "\n%s\n", Printable(title))
 	}
