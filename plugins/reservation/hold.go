@@ -51,9 +51,11 @@ const (
 )
 
 // refusal makes no promise about events, since any change can move a reservation.
+// It is incurable because nobody should be evicted to make up for a later job's delay to another.
 func (h *hold) refusal() scheduler.Verdict {
 	if h.verdict.Allowed() {
-		h.verdict = scheduler.Refuse(Name).Because(fmt.Sprintf("the room is reserved for job %q", h.job.Name())).Until(h.until)
+		message := fmt.Sprintf("the room is reserved for job %q", h.job.Name())
+		h.verdict = scheduler.Refuse(Name).Because(message).Until(h.until).Incurable()
 	}
 	return h.verdict
 }
