@@ -120,22 +120,24 @@ func TestStoredPlanIsCarriedOutAfterAKill(t *testing.T) {
 }
 
 func TestOverdueJobIsRequeuedOnlyUnderContention(t *testing.T) {
+	const expected = time.Second
 	c := newCluster(t)
 	tap := c.newTap()
 	c.mount("scheduler.yaml", "{actions: 'allocate, requeue', tiers: [{plugins: [{name: expectedruntime}]}]}")
 	c.addNode("a", gpu, "8")
 	p := c.start(tap)
 
-	overdue := []podOption{asks(gpu, "8"), annotation("kai.scheduler/expected-runtime", "1s"), annotation("kai.scheduler/requeue-delay", "1h")}
+	overdue := []podOption{asks(gpu, "8"), annotation("kai.scheduler/expected-runtime", expected.String()), annotation("kai.scheduler/requeue-delay", "1h")}
 	c.addPod("overdue", overdue...)
 	c.runs("overdue")
-	c.await("it is overdue", func() bool { return p.metric(`berth_requeue_nominations_total{plugin="expectedruntime"}`) > 0 })
+	time.Sleep(expected)
 
 	// Neither an equal nor a job that could never fit is contention.
 	c.addPod("equal", asks(gpu, "8"))
 	c.addPod("too-large", asks(gpu, "9"), urgent)
 	c.waits("equal", gpu)
 	c.waits("too-large", gpu)
+	require.EqualValues(t, 1, p.metric(`berth_requeue_nominations_total{plugin="expectedruntime"}`))
 	require.False(t, c.terminating("overdue"))
 	require.Zero(t, p.metric("berth_requeue_commits_total"))
 	c.removePod("equal")
@@ -151,11 +153,10 @@ func TestOverdueJobIsRequeuedOnlyUnderContention(t *testing.T) {
 	c.removePod("first")
 	c.addPod("overdue", overdue...)
 	c.runs("overdue")
-	c.await("the delay is counted", func() bool {
-		return p.metric(`berth_requeue_nomination_skipped_total{plugin="expectedruntime",reason="cooldown"}`) > 0
-	})
+	time.Sleep(expected)
 	c.addPod("second", asks(gpu, "8"), urgent)
 	c.waits("second", gpu)
+	require.EqualValues(t, 1, p.metric(`berth_requeue_nomination_skipped_total{plugin="expectedruntime",reason="cooldown"}`))
 	tap.requireCodes("POST pods/overdue/eviction", http.StatusCreated)
 }
 
