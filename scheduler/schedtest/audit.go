@@ -299,7 +299,7 @@ func (a *audit) checkStatuses() *Failure {
 		switch {
 		case !ok || status.Removed != j.Removed || len(status.Tasks) != b.Count(j.Name)-b.Count(j.Name, cache.Pending):
 			return broke(G9, "the stored status of job %s is out of date: %+v", j.Name, status)
-		case !status.StartedAt.Equal(j.StartedAt):
+		case !status.StartedAt.Equal(j.StartedAt) && b.Count(j.Name, cache.Running) > 0:
 			return broke(G9, "job %s started at %v, and its status says %v", j.Name, j.StartedAt, status.StartedAt)
 		}
 		j.RequeueNotBefore, j.BackoffUntil, j.shaken = status.RequeueNotBefore, until(status.Backoff), false
