@@ -113,14 +113,17 @@ func timeChart(title, unit string, size, least, end float64, traces []trace) cha
 	x, y := c.scaleTime(end), c.scaleY(peak(traces)/size, least)
 	for _, t := range traces {
 		var path strings.Builder
-		fmt.Fprintf(&path, "M%g %g", left, bottom) // both ends lie on the axis, so that the area can be filled
+		start, finish := y(t.steps[0].mean/size), ""
+		if t.style == "used" { // its area is filled, so both ends lie on the axis
+			start, finish = bottom, fmt.Sprintf("V%g", bottom)
+		}
+		fmt.Fprintf(&path, "M%g %g", left, start)
 		for i, s := range t.steps {
 			if level := y(s.mean / size); i+1 == len(t.steps) || y(t.steps[i+1].mean/size) != level {
 				fmt.Fprintf(&path, "V%gH%g", level, x(s.to))
 			}
 		}
-		fmt.Fprintf(&path, "V%g", bottom)
-		c.Lines = append(c.Lines, line{t.run, t.style, path.String()})
+		c.Lines = append(c.Lines, line{t.run, t.style, path.String() + finish})
 	}
 	return c
 }
