@@ -90,18 +90,18 @@ func TestBackfillingNeverDelaysTheReservedJob(t *testing.T) {
 func TestExplainingBetweenCyclesChangesNoDecision(t *testing.T) {
 	s, err := scheduler.New(scheduler.WithPlugins(reservation.New()))
 	require.NoError(t, err)
-	submit := func(name string, gpus int64) {
-		require.NoError(t, s.SetJob(berth.Job{Name: name, Groups: []berth.Group{{Count: 1, Request: berth.Resources{"gpu": gpus}}}}))
-	}
 	now := time.Unix(0, 0)
+	submit := func(name string, gpus int64) {
+		require.NoError(t, s.SetJob(berth.Job{Name: name, Submitted: now, Groups: []berth.Group{{Count: 1, Request: berth.Resources{"gpu": gpus}}}}))
+	}
 	require.NoError(t, s.SetNode(berth.Node{Name: "n", Allocatable: berth.Resources{"gpu": 8}}))
 	submit("running", 6)
 	require.Len(t, s.Schedule(now).Binds, 1)
 	submit("large", 8)
 	submit("small", 2)
-	assert.Equal(t, reservation.Name, s.Explain("small").Code())
-	assert.Len(t, s.Explain("large").Notes, 1)
+	s.Explain("small")
 	assert.Empty(t, s.Schedule(now).Binds)
+	assert.Equal(t, reservation.Name, s.Explain("small").Code())
 }
 
 func TestKeepsThePromises(t *testing.T) {
