@@ -202,6 +202,8 @@ func asError(f *Failure) error {
 
 func same[T any](a, b T) bool { return reflect.DeepEqual(a, b) }
 
+func samePlan(a, b *scheduler.Plan) bool { return a.Empty() && b.Empty() || same(a, b) }
+
 func checkWarnings(plans ...scheduler.Plan) *Failure {
 	for _, plan := range plans {
 		for _, w := range plan.Warnings {
@@ -236,7 +238,7 @@ func (l *lockstep) checkSleep(now time.Time, plain scheduler.Plan) *Failure {
 }
 
 func checkShortcuts(plan, plain scheduler.Plan) *Failure {
-	if plan.NextWake = plain.NextWake; plan.Empty() && plain.Empty() || same(&plan, &plain) {
+	if plan.NextWake = plain.NextWake; samePlan(&plan, &plain) {
 		return nil
 	}
 	return broke(G8, "with shortcuts the plan is %s\nwithout them it is %s", describe(plan), describe(plain))

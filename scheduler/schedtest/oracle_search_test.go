@@ -99,7 +99,7 @@ func (t *trial) fits(task *schedtest.Task, node string) bool {
 			return false
 		}
 	}
-	return t.Accepts(node, task) && !(t.proportional && task.Request["gpu"] == 0 && strands(after))
+	return t.Accepts(node, task) && (!t.proportional || task.Request["gpu"] > 0 || !strands(after))
 }
 
 // strands is the proportional filter, for a reserve of one core and 1 GB to each idle GPU.

@@ -29,7 +29,7 @@ func (t *twin) check(other, own scheduler.Plan, seq uint64) *Failure {
 	ownSeq := t.stored.Seq
 	t.stored.Apply(own)
 	if !t.apart {
-		if !own.NextWake.Equal(other.NextWake) || !(own.Empty() && other.Empty()) && !same(&own, &other) {
+		if !own.NextWake.Equal(other.NextWake) || !samePlan(&own, &other) {
 			return broke(G9, "one scheduler plans %s, and wakes at %v\nanother plans %s, and wakes at %v", describe(other), other.NextWake, describe(own), own.NextWake)
 		}
 		return nil

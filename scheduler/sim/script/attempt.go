@@ -26,21 +26,14 @@ const (
 	gone
 )
 
-func (h *Host) latest(job, task string) *attempt {
-	for _, a := range slices.Backward(h.attempts) {
-		if a.job == job && a.task == task {
-			return a
-		}
-	}
-	return nil
-}
+func (h *Host) latest(job, task string) *attempt { return h.latests[TaskName{job, task}] }
 
 // begin records a new attempt, which ends the task's last one.
 func (h *Host) begin(a *attempt) *attempt {
 	if old := h.latest(a.job, a.task); old != nil {
 		old.state = gone
 	}
-	h.attempts = append(h.attempts, a)
+	h.attempts, h.latests[TaskName{a.job, a.task}] = append(h.attempts, a), a
 	return a
 }
 
@@ -57,25 +50,30 @@ func (h *Host) adopt(task berth.Task) {
 // carryOut acts on a stored plan. A token that it has seen before starts nothing new.
 func (h *Host) carryOut(plan scheduler.Plan, c Cycle) error {
 	for _, b := range plan.Binds {
-		if !slices.ContainsFunc(h.attempts, func(a *attempt) bool { return a.bind == b.Attempt }) {
-			h.begin(&attempt{job: b.Job, task: b.Task, node: b.Node, bind: b.Attempt})
+		if h.binds[b.Attempt] == nil {
+			h.binds[b.Attempt] = h.begin(&attempt{job: b.Job, task: b.Task, node: b.Node, bind: b.Attempt})
 		}
 	}
-	var confirmations []Report
+	var acted []*attempt
 	for _, e := range plan.Evictions {
-		if a := h.latest(e.Job, e.Task); a != nil && a.eviction != e.Attempt {
+		a := h.latest(e.Job, e.Task)
+		if acted = append(acted, a); a != nil && a.eviction != e.Attempt {
 			a.eviction, a.evicting = e.Attempt, true
 		}
-		confirmations = append(confirmations, Report{Outcome: scheduler.Leaving, Job: e.Job, Task: e.Task, Stopping: true})
 	}
 	for _, b := range plan.Binds {
-		confirmations = append(confirmations, Report{Outcome: scheduler.Bound, Job: b.Job, Task: b.Task})
+		acted = append(acted, h.binds[b.Attempt])
 	}
-	for i, r := range confirmations {
-		if c.Silent || c.CrashAfter != nil && i >= *c.CrashAfter {
-			break
+	for i, a := range acted {
+		outcome := scheduler.Bound
+		if i < len(plan.Evictions) {
+			outcome = scheduler.Leaving
 		}
-		if err := h.happen(r); err != nil {
+		crashed := c.CrashAfter != nil && i >= *c.CrashAfter
+		if c.Silent || crashed || a == nil || !a.allows(outcome) || outcome == scheduler.Leaving && !a.stopping() {
+			continue
+		}
+		if err := h.tell(a.undergo(outcome), false); err != nil {
 			return err
 		}
 	}
@@ -132,15 +130,18 @@ func (h *Host) choose(r Report) (chosen []*attempt) {
 
 func (h *Host) happen(r Report) error {
 	for _, a := range h.choose(r) {
-		report := a.undergo(r.Outcome)
-		if h.reports = append(h.reports, report); r.Late {
-			continue
-		}
-		if err := h.deliver(report); err != nil {
+		if err := h.tell(a.undergo(r.Outcome), r.Late); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (h *Host) tell(r scheduler.Report, late bool) error {
+	if h.reports = append(h.reports, r); late {
+		return nil
+	}
+	return h.deliver(r)
 }
 
 // deliver hands a report over, and forgets a named task that it ends.

@@ -46,8 +46,11 @@ type Host struct {
 	now, wake time.Time
 	stored    scheduler.Stored
 	// objects are the calls that set what exists, and every notification, oldest first.
-	objects  []Step
+	objects []Step
+	// attempts are oldest first. latests has the last of each task, and binds has them by token.
 	attempts []*attempt
+	latests  map[TaskName]*attempt
+	binds    map[scheduler.Attempt]*attempt
 	// reports are all that were made, held back or not.
 	reports []scheduler.Report
 	// unsaved is the news that no stored plan reflects yet.
@@ -66,7 +69,7 @@ func NewHost(target Target) (*Host, error) {
 	if err := target.Start(scheduler.Stored{}); err != nil {
 		return nil, err
 	}
-	return &Host{target: target, now: Start()}, nil
+	return &Host{target: target, now: Start(), latests: map[TaskName]*attempt{}, binds: map[scheduler.Attempt]*attempt{}}, nil
 }
 
 // Now returns the host's clock.
@@ -179,11 +182,13 @@ func (h *Host) restart() error {
 // retell repeats unsaved news. That of a job whose name or task IDs may have been
 // used again must come early, before the job is set, or it would hit the newcomer.
 func (h *Host) retell(early bool) error {
+	removed := map[string]bool{}
+	for _, n := range h.unsaved {
+		removed[n.job] = removed[n.job] || n.removal != nil
+	}
 	for _, n := range h.unsaved {
 		job := h.job(n.job)
-		reused := job != nil && (!counted(job) || slices.ContainsFunc(h.unsaved, func(other news) bool {
-			return other.job == n.job && other.removal != nil
-		}))
+		reused := job != nil && (!counted(job) || removed[n.job])
 		var err error
 		switch {
 		case reused != early:

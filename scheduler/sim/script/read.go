@@ -19,7 +19,11 @@ import (
 // ErrNoSteps matches the error for a file that is not YAML with the key "steps", such as a timed scenario.
 var ErrNoSteps = errors.New("the file has no steps")
 
-const maxFileBytes = 4 << 20
+// Limits on a file. A host searches its objects one by one, since a script is a small case and not a workload.
+const (
+	maxFileBytes = 4 << 20
+	maxSteps     = 5000
+)
 
 // A Receiver tells [Read] the type of the values that a plugin is notified of.
 type Receiver struct {
@@ -36,7 +40,7 @@ func Takes[T any](plugin string) Receiver {
 	}}
 }
 
-// Read reads a script of up to 4 MiB. Any other error than [ErrNoSteps] lists
+// Read reads a script of up to 4 MiB and 5,000 steps. Any other error than [ErrNoSteps] lists
 // the faults with their places, and matches [berth.ErrInvalid]. The file's name
 // is only used in errors.
 //
@@ -61,6 +65,10 @@ func Read(name string, r io.Reader, receivers ...Receiver) (*Script, error) {
 		for _, cause := range causes {
 			faults.Addf(0, "", "%s", cause)
 		}
+		return nil, faults.Err()
+	}
+	if len(f.Steps) > maxSteps {
+		faults.Addf(outline.Steps.Line, "steps", "there are %d, and the limit is %d", len(f.Steps), maxSteps)
 		return nil, faults.Err()
 	}
 	s := &Script{About: f.About}

@@ -59,7 +59,8 @@ func TestBadFiles(t *testing.T) {
 		"steps:\n- notify: {plugin: other, value: 1}":                 {"step 1", "script.Takes"},
 		"steps:\n- setJob: {tasks: 2, groups: [{}]}":                  {"step 1", "in each group"},
 		"nodes: []\nsteps: []":                                        {"line 1", "nodes"},
-		"steps: 3":                                                    {"line 1"},
+		"steps:" + strings.Repeat("\n- wake: true", 5001):             {"limit is 5000"},
+		"steps: 3": {"line 1"},
 	} {
 		_, err := script.Read("test.yaml", strings.NewReader(text))
 		require.ErrorIs(t, err, berth.ErrInvalid, text)
