@@ -14,13 +14,13 @@ import (
 	"github.com/berth/berth/scheduler"
 )
 
-var errGone = errors.New("the pod is gone, or no longer to be scheduled")
+var errOutdated = errors.New("the pod or the node has changed since the plan was made")
 
 // bind carries a bind out. The UID makes the server refuse it for a new pod of the same name.
 func (h *host) bind(ctx context.Context, b scheduler.Bind) error {
 	m, pod := h.beginBind(b)
 	if m == nil {
-		return errGone
+		return errOutdated
 	}
 	request, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -51,7 +51,7 @@ func (h *host) bind(ctx context.Context, b scheduler.Bind) error {
 	return err
 }
 
-// beginBind marks the pod as being bound, unless it has changed since the plan was made.
+// beginBind marks the pod as being bound, unless the bind is out of date.
 func (h *host) beginBind(b scheduler.Bind) (*member, *corev1.Pod) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -60,8 +60,31 @@ func (h *host) beginBind(b scheduler.Bind) (*member, *corev1.Pod) {
 		return nil, nil
 	}
 	m := g.members[b.Task]
+	if m.waiting() && !h.stillFits(b) {
+		return nil, nil
+	}
 	m.binding = m.waiting()
 	return m, m.pod
+}
+
+// stillFits reports whether the node still takes the task, which already holds
+// room on it. A bind that is repeated after a restart may be hours old.
+func (h *host) stillFits(b scheduler.Bind) (fits bool) {
+	h.scheduler.View(func(s *scheduler.Session) {
+		node, ok := s.Cluster().Node(b.Node)
+		if !ok {
+			return
+		}
+		for t := range node.Tasks() {
+			if t.ID() == b.Task {
+				fits = node.Accepts(t.Shape())
+				for resource := range t.Shape().Requests() {
+					fits = fits && node.Idle(resource) >= 0
+				}
+			}
+		}
+	})
+	return fits
 }
 
 // reread returns the pod as the server has it, or nil if it is gone or ctx has

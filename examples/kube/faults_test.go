@@ -236,3 +236,29 @@ func TestNothingIsScheduledBeforeTheCachesSync(t *testing.T) {
 	release()
 	c.waits("a-waits", "cpu")
 }
+
+func TestStoredBindIsCheckedBeforeItIsRepeated(t *testing.T) {
+	for name, meanwhile := range map[string]func(*cluster){
+		"filled":   func(c *cluster) { c.addPod("theirs", asks("cpu", "8"), foreignOn("a")) },
+		"cordoned": func(c *cluster) { c.patchNode("a", `{"spec": {"unschedulable": true}}`) },
+		"removed": func(c *cluster) {
+			require.NoError(c, c.admin.CoreV1().Nodes().Delete(c.Context(), "a", metav1.DeleteOptions{}))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newCluster(t)
+			tap := c.newTap()
+			c.addNode("a")
+			binding, _ := tap.hold("POST pods/pod/binding")
+			c.addPod("pod", asks("cpu", "1"))
+			p := c.start(tap)
+			binding()
+			p.kill()
+
+			meanwhile(c)
+			c.addNode("b")
+			c.restart(p, tap)
+			require.Equal(t, "b", c.runs("pod"))
+		})
+	}
+}
