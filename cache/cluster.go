@@ -38,7 +38,7 @@ func (c Cluster) Used(r Resource) int64 { return c.get().Used.At(r.id()) }
 // Idle returns the sum of the nodes' idle room. A node that has shrunk below its usage adds nothing.
 func (c Cluster) Idle(r Resource) int64 { return c.get().Spare.At(r.id()) }
 
-// Leaving returns the part of Used that is about to be freed.
+// Leaving returns how much Idle will grow once the leaving tasks are gone.
 func (c Cluster) Leaving(r Resource) int64 { return c.get().Releasing.At(r.id()) }
 
 // Claimed returns what is promised to nominated tasks.

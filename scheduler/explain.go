@@ -81,7 +81,7 @@ func (s *Scheduler) nominated(j *store.Job) Reason {
 	}
 	return Reason{
 		Code: CodeNominated, Until: first.Since.Add(s.claimTimeout),
-		Message: "it is nominated to " + where + ", where room is claimed for it while tasks leave,",
+		Message: "it is nominated to " + where + ", and its room is claimed",
 	}
 }
 
@@ -89,9 +89,17 @@ func (s *Scheduler) nominated(j *store.Job) Reason {
 // victims, then the nodes, then the rest of the search for victims.
 func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
 	var first, last []Reason
-	for _, v := range d.Vetoes {
+	// The order in which refusals were met depends on history. Those of the job itself stay ahead, as they came.
+	vetoes := slices.Clone(d.Vetoes)
+	slices.SortStableFunc(vetoes, func(a, b hook.Veto) int {
+		if a.Action == "" || b.Action == "" {
+			return cmp.Compare(min(len(a.Action), 1), min(len(b.Action), 1))
+		}
+		return cmp.Or(cmp.Compare(a.Plugin.ID, b.Plugin.ID), cmp.Compare(a.Code, b.Code))
+	})
+	for _, v := range vetoes {
 		list := &first
-		if v.Action != "" && v.Victim == nil || v.Admission && d.Census.Taken {
+		if v.Action != "" && v.Victim == nil || v.Admission && d.Census.Taken && d.Census.Plain {
 			list = &last
 		}
 		// One refusal may have been met by several actions, or with different victims gone.
@@ -102,8 +110,11 @@ func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
 			*list = append(*list, reasonOf(v))
 		}
 	}
-	for _, search := range d.Searches {
-		if r, ok := s.searchReason(search); ok && d.Admitted && !slices.Contains(last, r) {
+	for i, search := range d.Searches {
+		// That the victims would not do is said once, of the last action to find that.
+		again := search.Outcome == hook.NotEnough &&
+			slices.ContainsFunc(d.Searches[i+1:], func(later hook.Search) bool { return later.Outcome == hook.NotEnough })
+		if r, ok := s.searchReason(search); ok && d.Admitted && !again && !slices.Contains(last, r) {
 			last = append(last, r)
 		}
 	}

@@ -16,6 +16,8 @@ const FormatVersion = 1
 type Status struct {
 	Version int    `json:"version"`
 	Job     string `json:"job"`
+	// Quota and NonPreemptible say where the job's tasks count, should it not be set again.
+	Quota string `json:"quota,omitempty"`
 	// QueuedAt and Order are the job's place in the queue, among those of its priority.
 	QueuedAt time.Time `json:"queuedAt"`
 	Order    uint64    `json:"order"`
@@ -31,7 +33,8 @@ type Status struct {
 	// Departed counts the named tasks that finished and were then removed.
 	Departed int `json:"departed,omitempty"`
 	// Tasks are those that are not pending.
-	Tasks []TaskStatus `json:"tasks,omitempty"`
+	Tasks          []TaskStatus `json:"tasks,omitempty"`
+	NonPreemptible bool         `json:"nonPreemptible,omitempty"`
 	// Requeued says that QueuedAt is the time of a requeue, not of submission.
 	Requeued bool `json:"requeued,omitempty"`
 	// Removed says that the job only waits for its tasks to leave.
@@ -150,7 +153,8 @@ type statusWriter struct {
 
 func (w *statusWriter) status(j *store.Job) Status {
 	status := Status{
-		Version: FormatVersion, Job: j.Name, QueuedAt: j.QueuedAt, Order: j.Seq, Requeued: j.Requeued,
+		Version: FormatVersion, Job: j.Name, Quota: j.Quota.Name, NonPreemptible: !j.Preemptible,
+		QueuedAt: j.QueuedAt, Order: j.Seq, Requeued: j.Requeued,
 		StartedAt: j.Started, RequeueNotBefore: j.NotBefore, ShortSince: j.ShortSince,
 		Backoff: (*Backoff)(clone(j.Backoff)), Departed: j.Departed, Removed: j.Presence == store.Removed,
 	}

@@ -145,7 +145,7 @@ func (s *Scheduler) restore(stored Stored) (err error) {
 }
 
 func (s *Scheduler) restoreJob(status *Status) error {
-	j := s.store.RestoreJob(status.Job, store.Standing{
+	j := s.store.RestoreJob(status.Job, status.Quota, !status.NonPreemptible, store.Standing{
 		QueuedAt: status.QueuedAt.UTC(), Seq: status.Order, Requeued: status.Requeued,
 		Started: status.StartedAt.UTC(), NotBefore: status.RequeueNotBefore.UTC(), ShortSince: status.ShortSince.UTC(),
 		Backoff: status.Backoff.restored(), Departed: status.Departed,

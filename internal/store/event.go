@@ -55,7 +55,7 @@ const (
 
 func (s *Store) emit(e Event) {
 	s.Revision++
-	e.Quiet = e.Kind == Noted || e.Job != nil && e.Job.Presence == Restored
+	e.Quiet = e.Kind == Noted || e.Task != nil && e.Job != nil && e.Job.Presence == Restored
 	s.Events = append(s.Events, e)
 }
 

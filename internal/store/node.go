@@ -115,11 +115,17 @@ func (s *Store) countNode(n *Node, sign int64) {
 	n.Kind.Nodes += int(sign)
 	s.Present += int(sign)
 	s.Total.Add(n.Kind.amounts, sign)
-	s.Releasing.AddVector(n.Releasing, sign)
 	for id, idle := range n.Idle {
 		s.Used.addAt(id, sign*(n.Kind.Allocatable.At(id)-idle))
 		s.Spare.addAt(id, sign*max(idle, 0))
+		s.Releasing.addAt(id, sign*n.gain(id))
 	}
+}
+
+// gain returns how much more room the node will have once its leaving tasks are gone.
+func (n *Node) gain(id int) int64 {
+	idle := n.Idle.At(id)
+	return max(idle+n.Releasing.At(id), 0) - max(idle, 0)
 }
 
 // node returns the named node, giving it a slot if it has none.

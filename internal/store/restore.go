@@ -8,9 +8,10 @@ import (
 )
 
 // RestoreJob adds a job that is known from its status alone, until the host sets it.
-func (s *Store) RestoreJob(name string, standing Standing) *Job {
+func (s *Store) RestoreJob(name, quota string, preemptible bool, standing Standing) *Job {
 	j := s.newJob(name, standing)
-	j.Presence, j.Book.Saved = Restored, true
+	j.Presence, j.Preemptible, j.Book.Saved = Restored, preemptible, true
+	s.setQuotaOf(j, quota)
 	s.Seq = max(s.Seq, standing.Seq)
 	s.emitJob(Noted, j)
 	return j

@@ -17,11 +17,11 @@ type Store struct {
 	// Events are the committed changes that nobody has consumed yet.
 	Events []Event
 
-	// Total, Used, Releasing and Claimed are sums over the cluster. Used leaves
-	// out tasks on nodes that are not there.
-	Total, Used, Releasing, Claimed Vector
-	// Spare is the sum of idle room, to which an overfull node adds nothing.
-	Spare Vector
+	// Total, Used and Claimed are sums over the cluster. Used leaves out tasks on nodes that are not there.
+	Total, Used, Claimed Vector
+	// Spare is the sum of idle room, to which an overfull node adds nothing, and
+	// Releasing is how much that will grow once the leaving tasks are gone.
+	Spare, Releasing Vector
 	// Leavers counts the tasks that are about to free their room.
 	Leavers int
 	// Evictable counts the running tasks of preemptible jobs.

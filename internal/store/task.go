@@ -122,15 +122,7 @@ func (s *Store) count(t *Task, sign int64) {
 		n.Claimed.Add(request, sign)
 		s.Claimed.Add(request, sign)
 	} else {
-		s.occupy(n, request, sign)
-	}
-	if t.Phase == Leaving {
-		n.Leavers += int32(sign)
-		s.Leavers += int(sign)
-		n.Releasing.Add(request, sign)
-		if n.Kind.Present {
-			s.Releasing.Add(request, sign)
-		}
+		s.occupy(n, request, sign, t.Phase == Leaving)
 	}
 	if sign > 0 {
 		t.onNode = int32(len(*list))
@@ -140,14 +132,24 @@ func (s *Store) count(t *Task, sign int64) {
 	}
 }
 
-func (s *Store) occupy(n *Node, request []Amount, sign int64) {
+func (s *Store) occupy(n *Node, request []Amount, sign int64, leaving bool) {
+	releasing := leaving || n.Leavers > 0
+	if leaving {
+		n.Leavers += int32(sign)
+		s.Leavers += int(sign)
+	}
 	for i := range request {
 		id, value := request[i].ID, sign*request[i].Value
-		before := n.Idle.At(id)
-		n.Idle.addAt(id, -value)
-		if n.Kind.Present {
-			s.Used.addAt(id, value)
-			s.Spare.addAt(id, max(before-value, 0)-max(before, 0))
+		idle, gain := n.Idle.At(id), n.gain(id)
+		if n.Idle.addAt(id, -value); leaving {
+			n.Releasing.addAt(id, value)
+		}
+		if !n.Kind.Present {
+			continue
+		}
+		s.Used.addAt(id, value)
+		if s.Spare.addAt(id, max(idle-value, 0)-max(idle, 0)); releasing {
+			s.Releasing.addAt(id, n.gain(id)-gain)
 		}
 	}
 }

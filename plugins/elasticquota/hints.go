@@ -65,7 +65,7 @@ func (p *Plugin) hint(s *scheduler.Session, j cache.Job, refusal scheduler.Reaso
 		before := books.work
 		grown := books.entitledTo(j.Quota(), resource, refusal.Limit+1)
 		p.hintWork += books.work - before
-		return grown || e.Kind() == scheduler.QuotaChanged, nil
+		return grown, nil
 	}
 	return true, nil
 }

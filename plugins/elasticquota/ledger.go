@@ -104,8 +104,6 @@ func (l *ledger) column(r cache.Resource) *column {
 		c.fill(l.root)
 		l.columns[r] = c
 	}
-	// The default quota, which sorts first, also has the jobs that a restart has yet to name a quota for.
-	c.update(l.root.children[0])
 	if total := l.cluster.Total(r); total != c.total {
 		c.total = total
 		c.version++

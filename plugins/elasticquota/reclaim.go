@@ -11,7 +11,7 @@ import (
 const (
 	// surplusPool leaves each victim's quota at or above its entitlement.
 	surplusPool = "elasticquota/surplus"
-	// indivisiblePool lets a last victim take its quota below, for a job within its own quota's min.
+	// indivisiblePool lets victims take their quota below by less than any one of them, for a job within its own quota's min.
 	indivisiblePool = "elasticquota/indivisible"
 )
 

@@ -1,6 +1,7 @@
 package elasticquota
 
 import (
+	"math"
 	"slices"
 
 	"github.com/berth/berth/cache"
@@ -34,11 +35,11 @@ func (p *Plugin) leavesEntitlement(s *scheduler.Session, set scheduler.VictimSet
 func mayLose(q cache.Quota, stakes []stake, set scheduler.VictimSet) bool {
 	holdsAny, fromSurplus, overshot := false, false, false
 	for _, s := range stakes {
-		taken, last := takenFrom(q, s.resource, set.Tasks)
+		taken, least := takenFrom(q, s.resource, set.Tasks)
 		s.surplus, holdsAny = s.surplus+taken, holdsAny || taken > 0
 		if taken > 0 && s.above() {
-			// The quota was still above its entitlement until its last victim went.
-			if fromSurplus = true; set.Pool == indivisiblePool && s.guaranteed && taken-last < s.surplus {
+			// No victim may be able to come back without borrowing, or it could outrank the claim, for ever.
+			if fromSurplus = true; set.Pool == indivisiblePool && s.guaranteed && taken-least < s.surplus {
 				return true
 			}
 		}
@@ -47,28 +48,35 @@ func mayLose(q cache.Quota, stakes []stake, set scheduler.VictimSet) bool {
 	return fromSurplus && !overshot || !holdsAny
 }
 
-// takenFrom returns what a quota's victims hold, and the most that any indivisible one of them does: a task, or a gang's minimum.
-func takenFrom(q cache.Quota, r cache.Resource, victims []cache.Task) (taken, largest int64) {
+// takenFrom returns what a quota's victims hold, and the least that could start
+// again by itself: one task, or the minimum of a gang that goes whole.
+func takenFrom(q cache.Quota, r cache.Resource, victims []cache.Task) (taken, least int64) {
+	least = math.MaxInt64
 	var gangs map[cache.Job][]int64
 	for _, t := range victims {
 		j, amount := t.Job(), t.Shape().Request(r)
-		if j.Quota() != q {
+		switch {
+		case j.Quota() != q:
 			continue
-		}
-		if taken, largest = taken+amount, max(largest, amount); j.Missing() > 1 {
+		case j.Missing() > 1:
 			if gangs == nil {
 				gangs = map[cache.Job][]int64{}
 			}
 			gangs[j] = append(gangs[j], amount)
+		case amount > 0:
+			least = min(least, amount)
 		}
+		taken += amount
 	}
 	for j, amounts := range gangs {
 		slices.Sort(amounts)
 		var minimum int64
-		for _, amount := range amounts[max(len(amounts)-j.Missing(), 0):] {
+		for _, amount := range amounts[:min(j.Missing(), len(amounts))] {
 			minimum += amount
 		}
-		largest = max(largest, minimum)
+		if slices.Max(amounts) > 0 {
+			least = min(least, minimum)
+		}
 	}
-	return taken, largest
+	return taken, least
 }

@@ -24,9 +24,11 @@ type Diagnosis struct {
 	Ready   bool
 	Failure *hook.Failure
 	hook.Trace
+
+	job *store.Job
 }
 
-// diagnoses keeps one diagnosis for each class. Invariant: all are of one revision and time.
+// diagnoses keeps the latest diagnosis of each class. Invariant: all are of one revision and time.
 type diagnoses struct {
 	diagnosed   map[classKey]*Diagnosis
 	revision    uint64
@@ -38,22 +40,29 @@ func (c *Cycle) Diagnose(j *store.Job) *Diagnosis {
 	if c.diagnosed == nil || c.revision != c.Store.Revision || !c.diagnosedAt.Equal(c.Store.Now) {
 		c.diagnoses = diagnoses{map[classKey]*Diagnosis{}, c.Store.Revision, c.Store.Now}
 	}
+	// A filter that sees the session may tell any two jobs apart, and other hooks those whose metadata differs.
 	key := c.classOf(j)
-	if d := c.diagnosed[key]; d != nil {
-		return d
+	if len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0 {
+		key = classKey{}
 	}
-	d := &Diagnosis{}
+	census := &hook.Census{}
+	if like := c.diagnosed[key]; like != nil {
+		if !like.Personal && !like.Ready && like.Failure == nil && like.job.SameMetadataAs(j) {
+			return like
+		}
+		census.Like = like.Census
+	}
+	d := &Diagnosis{job: j}
 	// It speaks of the next plan, which does not protect what this one did.
 	defer func(start uint64) { c.planStart = start }(c.planStart)
 	c.planStart = c.Store.Seq
 	d.Failure = c.guard(func() {
-		c.trace.Census = &hook.Census{}
+		c.trace.Census = census
 		d.Ready = c.attempt(j).placed != nil
 	})
-	d.Trace = c.trace
+	d.Trace, census.Like = c.trace, nil
 	d.Vetoes, d.Searches = slices.Clone(d.Vetoes), slices.Clone(d.Searches)
-	// A filter that sees the session may let this job through and stop the next, earlier on.
-	if key != (classKey{}) && !d.Personal && !d.Ready && d.Failure == nil && len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) == 0 {
+	if key != (classKey{}) {
 		c.diagnosed[key] = d
 	}
 	return d

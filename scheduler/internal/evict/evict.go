@@ -128,8 +128,8 @@ func (s *search) searchPool() ([]hook.Assignment, bool) {
 	}
 	if ok {
 		placed = s.spareAll(placed)
+		s.ask.UseAssigned(placed)
 		if s.ask.Victims = s.ask.Evicted(); s.confirmed() {
-			s.ask.UseAssigned(placed)
 			return placed, true
 		}
 	}
@@ -143,7 +143,7 @@ func (s *search) greedy() ([]hook.Assignment, bool) {
 		start := s.mark()
 		s.ask.Choose(i)
 		if placed, ok := s.makeRoom(); ok && s.relieve(s.inOrder, s.takeIfAccepted) {
-			if best, ok := s.placer.Fit(s.ask, store.Later); ok {
+			if best, ok := s.fit(); ok {
 				return slices.Clone(best), true
 			}
 			if s.placer.Holds(s.ask, store.Later, placed) {
@@ -159,6 +159,13 @@ func (s *search) greedy() ([]hook.Assignment, bool) {
 		}
 	}
 	return nil, false
+}
+
+// fit places the ask with the victims so far gone. Set filters have seen those
+// only beside one choice of tasks, which need not be the one that fits.
+func (s *search) fit() ([]hook.Assignment, bool) {
+	placed, ok := s.placer.Fit(s.ask, store.Later)
+	return placed, ok && (!s.ask.Varies() || s.hooks.FilterVictims(&s.ask.Request, s.action, s.pool.Name) == nil)
 }
 
 // makeRoom finds a node for each of the request's tasks, evicting where it must.

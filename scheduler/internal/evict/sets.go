@@ -52,7 +52,7 @@ func (s *search) trySets() (placed []hook.Assignment, ok bool) {
 			if candidates[i].Phase != store.Running || !s.takeIfAccepted(candidates[i]) {
 				continue
 			}
-			if placed, ok = s.placer.Fit(s.ask, store.Later); ok {
+			if placed, ok = s.fit(); ok {
 				return true
 			}
 			if s.steps += s.ask.Need * s.ask.Choices(); extend(i + 1) {

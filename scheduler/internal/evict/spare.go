@@ -10,7 +10,7 @@ import (
 // spareAll lets every victim stay that the job can do without, and returns the job's placement after that.
 func (s *search) spareAll(placed []hook.Assignment) []hook.Assignment {
 	fits := func() bool {
-		better, ok := s.placer.Fit(s.ask, store.Later)
+		better, ok := s.fit()
 		if ok {
 			placed = append(placed[:0], better...)
 		}

@@ -63,6 +63,10 @@ const (
 // A Census says why no node took a task.
 type Census struct {
 	Taken bool
+	// Plain says that it is of idle room, with no claims lifted.
+	Plain bool
+	// Like, unless nil, is that of another job of the class, which may be copied.
+	Like *Census
 	// Fitted tasks of Needed had found a node before it.
 	Fitted, Needed int
 	// Barred, Lacking and Refused count nodes by what keeps the task off them.

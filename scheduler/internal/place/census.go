@@ -14,7 +14,12 @@ func (p *Placer) takeCensus(t *store.Task, a *Ask, fitted int) {
 	if c == nil || c.Taken {
 		return
 	}
-	*c = hook.Census{Taken: true, Fitted: fitted, Needed: a.Need, Barred: map[store.Bar]int{}, Lacking: map[string]int{}}
+	plain := a.View == store.Now && !a.Displaces
+	if plain && c.Like != nil && c.Like.Plain {
+		*c = *c.Like
+		return
+	}
+	*c = hook.Census{Taken: true, Plain: plain, Fitted: fitted, Needed: a.Need, Barred: map[store.Bar]int{}, Lacking: map[string]int{}}
 	judge, lacking := p.ranks.Judge(t.Shape), make([]int, len(t.Shape.Request))
 	for _, n := range p.store.ByName() {
 		room := p.gauge.Room(n, a.View)

@@ -1,0 +1,127 @@
+package scheduler_test
+
+import (
+	"fmt"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/plugins"
+	"github.com/berth/berth/plugins/cooldown"
+	"github.com/berth/berth/plugins/expectedruntime"
+	"github.com/berth/berth/scheduler"
+)
+
+func TestACycleInWhichNothingChangedDoesNotAllocate(t *testing.T) {
+	h := newHost(t, scheduler.WithPlugins(plugins.Default()...))
+	h.node("n", 2)
+	h.submit(job("low", 0, 1, 2))
+	h.cycle()
+	h.submit(job("nominated", 1, 1, 2), job("parked", 0, 1, 2))
+	h.cycle()
+	h.cycle()
+	require.Zero(t, testing.AllocsPerRun(100, func() {
+		h.now = h.now.Add(time.Second)
+		h.Schedule(h.now)
+	}))
+}
+
+func TestProtectedVictimsCostNothingUntilOneExpires(t *testing.T) {
+	h := newHost(t, scheduler.WithPlugins(plugins.Default()...))
+	h.node("n", 1)
+	require.NoError(t, h.SetNode(berth.Node{Name: "other", Allocatable: berth.Resources{"cpu": 1}}))
+	low := job("low", 0, 1, 1)
+	low.Annotations = map[string]string{cooldown.Key: "1h"}
+	h.submit(low)
+	h.cycle()
+	h.submit(job("high", 1, 1, 1))
+	require.Equal(t, epoch.Add(time.Hour), h.cycle().NextWake)
+	before := h.metric("attempts_total")
+	for range 10 {
+		h.submit(berth.Job{Name: "noise", Groups: []berth.Group{{Count: 1, Request: berth.Resources{"cpu": 1}}}})
+		h.report(h.after(time.Minute).Binds[0].Report(scheduler.Finished))
+		h.RemoveJob("noise")
+	}
+	require.Equal(t, before+10, h.metric("attempts_total"))
+	require.Equal(t, []string{"low-0"}, evicted(h.after(50*time.Minute)))
+}
+
+func TestAWorkLimitSplitsACycleAndKeepsItsOrder(t *testing.T) {
+	run := func(limit int) (binds []string, cycles int) {
+		h := newHost(t, scheduler.WithPlugins(plugins.Default()...), scheduler.WithWorkLimit(limit))
+		for i := range 10 {
+			h.node(fmt.Sprint("n", i), 8)
+			require.NoError(t, h.SetQuota(berth.Quota{Name: fmt.Sprint("q", i), Min: gpus(int64(i))}))
+		}
+		for i := range 100 {
+			j := job(fmt.Sprint("j", i), i%3, 1+i%2, int64(1+i%4))
+			j.Quota = fmt.Sprint("q", i%7)
+			h.submit(j)
+		}
+		for plan := h.cycle(); ; plan = h.cycle() {
+			if limit > 0 {
+				require.LessOrEqual(t, len(plan.Binds), limit+1)
+			}
+			for _, b := range plan.Binds {
+				h.report(b.Report(scheduler.Bound))
+			}
+			if binds, cycles = append(binds, placed(plan)...), cycles+1; !plan.NextWake.Equal(h.now) {
+				return binds, cycles
+			}
+		}
+	}
+	whole, _ := run(0)
+	for _, limit := range []int{1, 7} {
+		split, cycles := run(limit)
+		require.Equal(t, whole, split)
+		require.Greater(t, cycles, len(whole)/(limit+1))
+	}
+}
+
+func TestTheHeapComesBackAfterAMillionDistinctJobs(t *testing.T) {
+	jobs, wave := 1_000_000, 20_000
+	if testing.Short() {
+		jobs = 2 * wave
+	}
+	live := func() int64 {
+		var m runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&m)
+		return int64(m.HeapAlloc)
+	}
+	s, err := scheduler.New(scheduler.WithPlugins(plugins.Default()...))
+	require.NoError(t, err)
+	require.NoError(t, s.SetNode(berth.Node{Name: "n", Allocatable: berth.Resources{"memory": 1 << 40, "slot": int64(wave / 2)}}))
+	before, now, binds := live(), epoch, 0
+	for first := 0; first < jobs; first += wave {
+		for i := first; i < first+wave; i++ {
+			j := berth.Job{
+				Name: fmt.Sprint("job-", i), Annotations: map[string]string{cooldown.Key: fmt.Sprint(i), expectedruntime.RuntimeKey: fmt.Sprint(i + 1)},
+				Groups: []berth.Group{{Count: 1, Request: berth.Resources{"memory": int64(i + 1), "slot": 1}}},
+			}
+			if i%100 == 0 {
+				j.Quota, j.Groups[0].Request[fmt.Sprint("r", i)], j.Annotations[cooldown.Key] = fmt.Sprint("q", i), 1, fmt.Sprint("bad", i)
+			}
+			if err := s.SetJob(j); err != nil {
+				t.Fatal(err)
+			}
+		}
+		plan := s.Schedule(now)
+		for i := first; i < first+wave; i++ {
+			s.RemoveJob(fmt.Sprint("job-", i))
+		}
+		for _, b := range plan.Binds {
+			if err := s.Report(b.Report(scheduler.Exited)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		binds, now = binds+len(plan.Binds), now.Add(time.Second)
+		require.Len(t, s.Schedule(now).Removed, wave)
+	}
+	require.Equal(t, jobs/2, binds)
+	require.Less(t, live()-before, int64(2<<20))
+	runtime.KeepAlive(s)
+}

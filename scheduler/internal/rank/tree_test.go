@@ -1,0 +1,60 @@
+package rank
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/internal/store"
+)
+
+// Nodes come and go under many names, so that slots are reused between refreshes.
+func TestATreeRanksAsASortDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := store.New()
+		size := s.Pin("size").ID
+		key := func(n *store.Node) int64 {
+			if !n.Kind.Present {
+				return None
+			}
+			return n.Kind.Allocatable.At(size)
+		}
+		tree := Tree{Key: key}
+		name := rapid.Map(rapid.IntRange(0, 30), func(i int) string { return fmt.Sprint(i) })
+		for range rapid.IntRange(1, 20).Draw(t, "refreshes") {
+			for range rapid.IntRange(0, 20).Draw(t, "changes") {
+				if n := name.Draw(t, "node"); rapid.Bool().Draw(t, "remove") {
+					s.RemoveNode(n)
+				} else {
+					require.NoError(t, s.SetNode(&berth.Node{Name: n, Allocatable: berth.Resources{"size": rapid.Int64Range(0, 2).Draw(t, "size")}}))
+				}
+			}
+			want := slices.DeleteFunc(slices.Clone(s.Slots), func(n *store.Node) bool { return key(n) == None })
+			slices.SortFunc(want, func(a, b *store.Node) int {
+				return cmp.Or(cmp.Compare(key(b), key(a)), strings.Compare(a.Name, b.Name))
+			})
+			tree.Refresh(s)
+			require.True(t, slices.Equal(want, slices.Collect(tree.Walk(s))))
+		}
+	})
+}
+
+func TestAShelfForgetsWhatWasUsedLeastRecently(t *testing.T) {
+	shelf := Shelf[int, int]{MaxWeight: 100}
+	for key := range 1000 {
+		shelf.Get(-1)
+		shelf.Get(key)
+		shelf.Weigh(key, 10)
+		require.LessOrEqual(t, shelf.weight, 100)
+	}
+	_, kept := shelf.Get(-1)
+	require.True(t, kept)
+	_, kept = shelf.Get(0)
+	require.False(t, kept)
+}
