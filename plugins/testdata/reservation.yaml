@@ -167,3 +167,13 @@ nodes: [{name: n, resources: {gpu: 8}}]
 jobs:
   - {name: j, resources: {gpu: 1}, runtime: 10, annotations: {kai.scheduler/expected-runtime: "soon"}}
 expect: {binds: {j: {0: 1}}, warnings: [expected-runtime]}
+---
+about: A new job that takes the reservation over wakes those that waited for the old one.
+config: {actions: allocate, tiers: [{plugins: [{name: reservation}]}]}
+nodes: [{name: n, resources: {gpu: 8, cpu: 8}}]
+jobs:
+  - {name: running, resources: {gpu: 6, cpu: 6}}
+  - {name: big, at: 1, resources: {gpu: 8}}
+  - {name: small, at: 2, resources: {gpu: 2}}
+  - {name: urgent, at: 3, priority: 1, resources: {cpu: 8}}
+expect: {binds: {small: {3: 1}}}
