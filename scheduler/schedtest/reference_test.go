@@ -1,6 +1,9 @@
 package schedtest_test
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"testing"
 	"time"
@@ -12,6 +15,7 @@ import (
 	"github.com/berth/berth/plugins/config"
 	"github.com/berth/berth/scheduler"
 	"github.com/berth/berth/scheduler/schedtest"
+	"github.com/berth/berth/scheduler/sim/script"
 )
 
 const (
@@ -104,6 +108,20 @@ func TestReferencePlugins(t *testing.T) {
 			c := schedtest.Check(t, r.suite(t, 100+i, 400))
 			t.Logf("%d histories, %d cycles, %d binds, evictions %v, %d restarts", c.Histories, c.Cycles, c.Binds, c.Evictions, c.Restarts)
 		})
+	}
+}
+
+// TestRareHistories plays shrunk histories that a short run would not come upon. Each folder is named for its configuration.
+func TestRareHistories(t *testing.T) {
+	files, err := filepath.Glob("testdata/*/*.yaml")
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		require.NoError(t, err)
+		history, err := script.Read(file, bytes.NewReader(text))
+		require.NoError(t, err)
+		assert.NoError(t, reference(filepath.Base(filepath.Dir(file))).suite(t, 0, 0).Play(*history), file)
 	}
 }
 
