@@ -23,13 +23,15 @@ func (p *Plugin) observe(s *scheduler.Session, e scheduler.Event) {
 		p.books = nil
 	case !ok:
 	case kind == scheduler.TaskPlaced && e.Cause() == "bound" || kind == scheduler.ClaimMade:
-		if p.surplusAwaited && p.inSurplus(s, q, e) {
+		if (p.surplusAwaited || p.books != nil && p.books.borrowersSought) && p.inSurplus(s, q, e) {
+			p.books.noteBorrowing()
 			p.surplusAwaited = false
 			s.Wake(CodeNoSurplus)
 		}
 	default:
 		if p.books != nil {
 			p.books.noteDemand(q)
+			p.books.noteBorrowing()
 		}
 		if kind == scheduler.TaskPlaced {
 			s.Wake(CodeNoSurplus)
@@ -41,7 +43,7 @@ func (p *Plugin) observe(s *scheduler.Session, e scheduler.Event) {
 func (p *Plugin) inSurplus(s *scheduler.Session, q cache.Quota, e scheduler.Event) bool {
 	shape, _ := e.Shape()
 	for resource := range shape.Requests() {
-		if !q.Leaf() || !p.ledger(s).entitledTo(q, resource, committed(q, resource)) {
+		if !p.ledger(s).entitledTo(q, resource, committed(q, resource)) || !q.Leaf() {
 			return true
 		}
 	}

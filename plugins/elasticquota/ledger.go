@@ -19,6 +19,8 @@ type ledger struct {
 	accounts map[cache.Quota]*account
 	columns  map[cache.Resource]*column
 	changed  []*account
+	// borrowersSought says that some column knows its borrowers.
+	borrowersSought bool
 	// work counts the siblings that have been divided.
 	work int
 }
@@ -42,6 +44,10 @@ type column struct {
 	unlent int64
 	// version changes with the total and with any demand.
 	version int
+	// borrowers has every quota that is above its entitlement, if borrowersKnown and borrowersAt is the version.
+	borrowers      []cache.Quota
+	borrowersAt    int
+	borrowersKnown bool
 }
 
 type cell struct {
@@ -82,6 +88,16 @@ func (l *ledger) noteDemand(q cache.Quota) {
 	}
 	if a := l.accounts[q]; a != nil && !a.changed {
 		a.changed, l.changed = true, append(l.changed, a)
+	}
+}
+
+// noteBorrowing says that a quota may have gone above its entitlement.
+func (l *ledger) noteBorrowing() {
+	if l.borrowersSought {
+		l.borrowersSought = false
+		for _, c := range l.columns {
+			c.borrowersKnown = false
+		}
 	}
 }
 

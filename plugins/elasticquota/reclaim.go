@@ -94,13 +94,13 @@ func (p *Plugin) pools(s *scheduler.Session, r scheduler.Request, action schedul
 		}
 	}
 
-	return p.surplusPools(s.Cluster(), books.needs(r), own), scheduler.Allow
+	return p.surplusPools(s, books.needs(r), own), scheduler.Allow
 }
 
-func (p *Plugin) surplusPools(cluster cache.Cluster, needs []need, own cache.Quota) []scheduler.Pool {
+func (p *Plugin) surplusPools(s *scheduler.Session, needs []need, own cache.Quota) []scheduler.Pool {
 	quotas, over, guaranteed := []cache.Quota{}, map[cache.Quota][]stake{}, false
 	var stakes []stake
-	for q := range cluster.Quotas() {
+	for _, q := range p.borrowers(s, needs) {
 		if stakes = p.books.stakes(stakes[:0], q, needs); q != own && slices.ContainsFunc(stakes, stake.above) {
 			over[q], quotas = slices.Clone(stakes), append(quotas, q)
 			guaranteed = guaranteed || slices.ContainsFunc(stakes, func(s stake) bool { return s.above() && s.guaranteed })
@@ -111,13 +111,40 @@ func (p *Plugin) surplusPools(cluster cache.Cluster, needs []need, own cache.Quo
 		overshoots := func(s stake) bool { return s.overshoots(t.Shape().Request(s.resource)) }
 		return !slices.ContainsFunc(over[t.Job().Quota()], overshoots) && inSurplus(t)
 	}}}
-	if !surplusEnough(cluster, needs, over) {
+	if !surplusEnough(s.Cluster(), needs, over) {
 		pools[0].Quotas = quotas[:0]
 	}
 	if guaranteed {
 		pools = append(pools, scheduler.Pool{Name: indivisiblePool, Quotas: quotas, Admits: inSurplus})
 	}
 	return pools
+}
+
+// borrowers returns the quotas that may be above their entitlement in any of the needs.
+func (p *Plugin) borrowers(s *scheduler.Session, needs []need) (quotas []cache.Quota) {
+	for i, n := range needs {
+		if !n.borrowersKnown || n.borrowersAt != n.version {
+			s.Committed(func() { p.books.findBorrowers(needs[i : i+1]) })
+		}
+		for _, q := range n.borrowers {
+			if i == 0 || !slices.Contains(quotas, q) {
+				quotas = append(quotas, q)
+			}
+		}
+	}
+	return quotas
+}
+
+func (l *ledger) findBorrowers(one []need) {
+	c := one[0].column
+	c.borrowers, c.borrowersKnown, c.borrowersAt = nil, true, c.version
+	l.borrowersSought = true
+	var stakes []stake
+	for q := range l.cluster.Quotas() {
+		if stakes = l.stakes(stakes[:0], q, one); stakes[0].above() {
+			c.borrowers = append(c.borrowers, q)
+		}
+	}
 }
 
 func (s stake) above() bool { return s.surplus > 0 }

@@ -54,9 +54,10 @@ func (c *Cycle) attempt(j *store.Job) decision {
 			}
 		}
 	}
+	// Claims are taken before victims, since a claim has no work to lose.
+	rivals = append(slices.DeleteFunc(rivals, func(jobs []*store.Job) bool { return !c.outranksUnaided(ask, jobs) }), nil)
 	for _, action := range c.config.Evicting {
-		// Claims are taken before victims, since a claim has no work to lose.
-		for _, jobs := range append(rivals, nil) {
+		for _, jobs := range rivals {
 			if d := c.over(jobs, func() decision { return c.evict(ask, action) }); d.placed != nil {
 				return d
 			}
@@ -131,6 +132,26 @@ func (c *Cycle) outrankable(j *store.Job) (sets [][]*store.Job) {
 		return [][]*store.Job{all}
 	}
 	return [][]*store.Job{all, own}
+}
+
+// outranksUnaided reports whether the job may take other quotas' claims without counting
+// victims of its own. Those could start again on idle room, so that its quota would borrow
+// after all, and the outranked job would reclaim from it again, for ever.
+func (c *Cycle) outranksUnaided(ask *place.Ask, rivals []*store.Job) bool {
+	if !slices.ContainsFunc(rivals, func(rival *store.Job) bool { return rival.Quota != ask.Job.Quota }) {
+		return true
+	}
+	defer c.Store.Rollback(c.Store.Mark())
+	for _, rival := range rivals {
+		c.lift(rival)
+	}
+	ask.View, ask.Displaces, ask.Victims = store.Later, true, nil
+	for i := range ask.Choices() {
+		if ask.Choose(i); c.Hooks.Admit(&ask.Request) != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // over decides with some rivals' claims lifted, and then gives back each claim that the decision can do without.

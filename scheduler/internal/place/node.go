@@ -61,7 +61,8 @@ func (p *Placer) Suits(t *store.Task, n *store.Node, view store.View) bool {
 
 // Judge is Suits, and also returns the refusal of a filter that sees the session, if that is why not.
 func (p *Placer) Judge(t *store.Task, n *store.Node, view store.View) (bool, *hook.Refusal) {
-	if p.ranks.Judge(t.Shape).Score(n, view) == rank.None {
+	judge := p.ranks.Judge(t.Shape)
+	if t.Nominated == n && !judge.Takes(n, view) || t.Nominated != n && judge.Score(n, view) == rank.None {
 		return false, nil
 	}
 	refusal := p.filter(t, n, view)

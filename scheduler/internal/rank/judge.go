@@ -59,6 +59,13 @@ func (j *Judge) Score(n *store.Node, view store.View) int64 {
 	return memo.Score
 }
 
+// Takes reports whether a task of the shape can go on a node where it has a claim.
+// Later claims were made with this one in place, so they need no protection from it.
+func (j *Judge) Takes(n *store.Node, view store.View) bool {
+	room := j.ranks.gauge.Room(n, view)
+	return room.Covers(j.shape.Request) && n.Kind.Accepts(j.shape) && j.Veto(store.StateOf(n, view, room, 0)).Refusal == nil
+}
+
 func (j *Judge) rate(n *store.Node, view store.View, room store.Vector) int64 {
 	state, hooks := store.StateOf(n, view, room, 0), j.ranks.hooks
 	if len(j.filters) > 0 && j.Veto(state).Refusal != nil || len(n.Claims) > 0 && j.breaksClaim(n) {
