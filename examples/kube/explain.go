@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -74,19 +75,22 @@ func (h *host) notices(g *gang) []notice {
 	for _, t := range status.Tasks {
 		tasks[t.ID] = t
 	}
-	var why string
-	if e := h.scheduler.Explain(g.name); e.Code() != "" && e.Code() != scheduler.CodeReady {
-		why = e.String()
-	}
+	// Explain is a dry run, which a gang whose binds are under way does not need.
+	why := sync.OnceValue(func() string {
+		if e := h.scheduler.Explain(g.name); e.Code() != "" && e.Code() != scheduler.CodeReady {
+			return e.String()
+		}
+		return ""
+	})
 	var notices []notice
 	for id, m := range g.members {
 		n := notice{pod: m.pod}
 		switch t, ok := tasks[id]; {
 		case !m.waiting() || m.dormant:
 		case !ok:
-			n.message = cmp.Or(m.obstacle, g.obstacle, why)
+			n.message = cmp.Or(m.obstacle, g.obstacle, why())
 		case t.Phase == scheduler.PhaseClaimed:
-			n.message, n.nominated = why, t.Node
+			n.message, n.nominated = why(), t.Node
 		default:
 			continue // its bind is under way
 		}
