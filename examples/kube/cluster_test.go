@@ -223,9 +223,8 @@ func inGang(name string, minimum int) podOption {
 
 func urgent(p *corev1.Pod) { p.Spec.PriorityClassName = "high" }
 
-func foreignOn(node string) podOption {
-	return func(p *corev1.Pod) { p.Spec.SchedulerName, p.Spec.NodeName = "other", node }
-}
+// foreignOnA is a pod that another scheduler has put on the node "a".
+func foreignOnA(p *corev1.Pod) { p.Spec.SchedulerName, p.Spec.NodeName = "other", "a" }
 
 // shuns gives the pod required anti-affinity to the pods of an app.
 func shuns(app string) podOption {

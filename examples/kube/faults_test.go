@@ -228,7 +228,7 @@ func TestNothingIsScheduledBeforeTheCachesSync(t *testing.T) {
 	c.addNode("a")
 	// The pod that waits is listed before the one that takes its room.
 	c.addPod("a-waits", asks("cpu", "8"))
-	c.addPod("z-runs", asks("cpu", "8"), foreignOn("a"))
+	c.addPod("z-runs", asks("cpu", "8"), foreignOnA)
 	watching, release := tap.hold("WATCH pods")
 	p := c.start(tap)
 	watching()
@@ -239,7 +239,7 @@ func TestNothingIsScheduledBeforeTheCachesSync(t *testing.T) {
 
 func TestStoredBindIsCheckedBeforeItIsRepeated(t *testing.T) {
 	for name, meanwhile := range map[string]func(*cluster){
-		"filled":   func(c *cluster) { c.addPod("theirs", asks("cpu", "8"), foreignOn("a")) },
+		"filled":   func(c *cluster) { c.addPod("theirs", asks("cpu", "8"), foreignOnA) },
 		"cordoned": func(c *cluster) { c.patchNode("a", `{"spec": {"unschedulable": true}}`) },
 		"removed": func(c *cluster) {
 			require.NoError(c, c.admin.CoreV1().Nodes().Delete(c.Context(), "a", metav1.DeleteOptions{}))

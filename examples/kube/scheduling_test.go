@@ -201,7 +201,7 @@ func TestProtectedAndPolitePods(t *testing.T) {
 func TestOthersPodsTakeRoom(t *testing.T) {
 	c := newCluster(t)
 	c.addNode("a")
-	c.addPod("theirs", asks("cpu", "6"), foreignOn("a"))
+	c.addPod("theirs", asks("cpu", "6"), foreignOnA)
 	c.addPod("not-ours", spec("schedulerName: other"))
 	c.addPod("ours", asks("cpu", "4"), urgent)
 	c.start(nil)
@@ -217,7 +217,7 @@ func TestOthersPodsTakeRoom(t *testing.T) {
 func TestLimitOfPodsOnANode(t *testing.T) {
 	c := newCluster(t)
 	c.addNode("a", "pods", "2")
-	c.addPod("theirs", foreignOn("a"))
+	c.addPod("theirs", foreignOnA)
 	c.start(nil)
 	c.addPod("first", asks("cpu", "1"))
 	c.runs("first")
@@ -259,7 +259,7 @@ func TestTaintsCordonsSelectorsAndGates(t *testing.T) {
 func TestWhatCannotBeHonouredStaysPending(t *testing.T) {
 	c := newCluster(t)
 	c.addNode("a")
-	c.addPod("loner", foreignOn("a"), shuns("web"))
+	c.addPod("loner", foreignOnA, shuns("web"))
 	c.start(nil)
 
 	c.addPod("port", spec("containers: [{name: main, image: none, ports: [{containerPort: 80, hostPort: 80}]}]"), inGang("pair", 2))
