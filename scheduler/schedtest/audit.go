@@ -301,7 +301,10 @@ func (a *audit) checkStatuses() *Failure {
 			return broke(G9, "the stored status of job %s is out of date: %+v", j.Name, status)
 		case !status.StartedAt.Equal(j.StartedAt) && b.Count(j.Name, cache.Running) > 0:
 			return broke(G9, "job %s started at %v, and its status says %v", j.Name, j.StartedAt, status.StartedAt)
+		case j.order != 0 && (status.Order != j.order || !status.RequeueNotBefore.Equal(j.RequeueNotBefore)) && !a.requeued(j.Name):
+			return broke(G9, "job %s was not requeued, and its place in the queue or its requeue delay has changed", j.Name)
 		}
+		j.order = status.Order
 		j.RequeueNotBefore, j.BackoffUntil, j.shaken = status.RequeueNotBefore, until(status.Backoff), false
 		for t := range b.TasksOf(j.Name) {
 			s := a.status(j.Name, t.ID)
@@ -311,6 +314,10 @@ func (a *audit) checkStatuses() *Failure {
 		}
 	}
 	return nil
+}
+
+func (a *audit) requeued(job string) bool {
+	return slices.ContainsFunc(a.acts, func(x act) bool { return x.Job == job && x.Action == scheduler.Requeue })
 }
 
 func agrees(t *Task, s scheduler.TaskStatus) bool {

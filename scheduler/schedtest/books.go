@@ -39,6 +39,8 @@ type Job struct {
 	RequeueNotBefore, BackoffUntil time.Time
 
 	departed int
+	// order is the job's place in the queue, or zero until a plan has given it.
+	order uint64
 	// unset says that the host has not set the job since a restart.
 	unset bool
 	// shaken says that something since the last cycle allows its claims to be dropped.

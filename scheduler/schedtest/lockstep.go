@@ -272,7 +272,7 @@ func (l *lockstep) explain(c *Cycle) *Failure {
 		if c.Explanations = append(c.Explanations, e); len(e.Reasons) == 0 {
 			continue
 		}
-		if plain := l.plain.Explain(j.Name); plain.Code() != e.Code() {
+		if plain := l.plain.Explain(j.Name); !agreeOnReason(e, plain) {
 			return broke(G10, "with shortcuts, %s\nwithout them, %s", e, plain)
 		}
 	}
