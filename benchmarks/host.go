@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"time"
 
 	"github.com/berth/berth"
@@ -60,9 +61,9 @@ func newHost(w *workload, opts ...scheduler.Option) *host {
 	return h
 }
 
-// filled returns a host that has placed all that it can of the workload.
+// filled returns a host that has placed all that it can of the workload. Like a replay without restarts, it stores nothing.
 func filled(w *workload, opts ...scheduler.Option) *host {
-	h := newHost(w, opts...)
+	h := newHost(w, append(opts, scheduler.WithoutStatuses())...)
 	h.settle()
 	return h
 }
@@ -84,7 +85,7 @@ func (h *host) plan() (plan scheduler.Plan) {
 }
 
 func (h *host) carryOut(plan scheduler.Plan) {
-	h.reports = h.reports[:0]
+	h.reports = slices.Grow(h.reports[:0], len(plan.Evictions)+len(plan.Binds))
 	for _, e := range plan.Evictions {
 		h.reports = append(h.reports, e.Report(scheduler.Exited))
 	}

@@ -16,10 +16,19 @@ import (
 // burst times submitting the workload, placing it, and confirming the binds.
 func burst(w *workload) time.Duration { return filled(w).spent }
 
-func burstWithEverything(w *workload) time.Duration {
+// burstWithStatuses is burst for a host that takes the statuses, as one that can restart does.
+func burstWithStatuses(w *workload) time.Duration {
+	h := newHost(w)
+	h.settle()
+	return h.spent
+}
+
+func burstWithEverything(w *workload) time.Duration { return burstWithPolicies(w, reservation.New()) }
+
+func burstWithPolicies(w *workload, more ...scheduler.Plugin) time.Duration {
 	h := filled(w.inQuotas(100), scheduler.WithPlugins(
 		resourcefit.New(resourcefit.WithResource("*", resourcefit.MostAllocated, 1)), sra.New(sra.WithResource(gpu, 1)),
-		proportional.New(proportional.WithReserve(gpu, 4000, 8e9)), reservation.New()))
+		proportional.New(proportional.WithReserve(gpu, 4000, 8e9))), scheduler.WithPlugins(more...))
 	expect(len(h.binds) > len(w.jobs)/2, "most pods are bound")
 	return h.spent
 }

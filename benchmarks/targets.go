@@ -36,6 +36,8 @@ var targets = []target{
 	{at(10, "burst", burst), at(1, "burst", burst), 15},
 	{at(100, "burst", burst), at(1, "burst", burst), 200},
 	{at(1, "burst with every plugin and 100 quotas", burstWithEverything), at(1, "burst", burst), 3},
+	{at(1, "burst with all but reservation", func(w *workload) time.Duration { return burstWithPolicies(w) }), at(1, "burst", burst), 0},
+	{at(1, "burst with statuses", burstWithStatuses), at(1, "burst", burst), 0},
 	{at(1, "burst of distinct shapes", func(w *workload) time.Duration { return burst(w.distinct()) }), at(1, "scan", scan), 4},
 	{at(1, "burst without shortcuts", func(w *workload) time.Duration { return filled(w, scheduler.WithoutShortcuts()).spent }), at(1, "burst", burst), 0},
 	{at(100, "idle cycle", idleCycle), at(1, "idle cycle", idleCycle), 1.25},
@@ -46,7 +48,7 @@ var targets = []target{
 	{at(10, "first preemption of a shape", firstPreemption), at(1, "first preemption of a shape", firstPreemption), 0},
 	{at(10, "gang of 256 that preempts", preempt256(256)), at(10, "256 single preemptions", preempt256(1)), 2},
 	{at(1, "cycle while all victims are protected", protectedCycle), at(1, "idle cycle", idleCycle), 0},
-	{at(10, "restart", restart), at(10, "burst", burst), 2},
+	{at(10, "restart", restart), at(10, "burst with statuses", burstWithStatuses), 2},
 	{at(1, "job beside 100,000 gated", stream(10, 100_000)), at(1, "job alone", stream(10, 0)), 1.5},
 	{at(1, "job among 1,000 quotas", stream(1000, 0)), at(1, "among 10", stream(10, 0)), 5},
 }

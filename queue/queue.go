@@ -9,6 +9,7 @@
 package queue
 
 import (
+	"slices"
 	"time"
 
 	"github.com/berth/berth/internal/heap"
@@ -94,6 +95,10 @@ func (q *Queue[J, K]) Add(job J, lane string, key K) Ticket {
 	if last := len(q.free) - 1; last >= 0 {
 		t, q.free = q.free[last], q.free[:last]
 	} else {
+		if len(q.entries) == cap(q.entries) {
+			// Append alone would grow it in small steps, and so copy it five times over.
+			q.entries = slices.Grow(q.entries, len(q.entries))
+		}
 		q.entries = append(q.entries, entry[J, K]{})
 	}
 	q.entries[t] = entry[J, K]{job: job, class: c, at: nowhere}

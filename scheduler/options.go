@@ -83,6 +83,10 @@ func WithWorkLimit(units int) Option { return func(o *options) { o.WorkLimit = u
 // far slower. It is the reference for tests and benchmarks.
 func WithoutShortcuts() Option { return func(o *options) { o.Exhaustive = true } }
 
+// WithoutStatuses leaves statuses out of plans, for a host that does not store
+// them and so cannot restart. [Scheduler.Status] still works.
+func WithoutStatuses() Option { return func(o *options) { o.Unstored = true } }
+
 // WithLogger logs warnings, and each cycle's counts at the debug level. The default is no logging.
 func WithLogger(logger *slog.Logger) Option { return func(o *options) { o.logger = logger } }
 

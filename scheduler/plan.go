@@ -10,7 +10,7 @@ import (
 //
 // The host first stores Seq, Statuses, Removed and PluginStates, as [Stored.Apply]
 // does, and only then acts. Plans are stored in order. A host that need not
-// survive a restart can ignore those fields.
+// survive a restart can ignore those fields, or use [WithoutStatuses].
 type Plan struct {
 	// Seq never goes down, and goes up with each plan that has anything to store.
 	// No token in the plan is above it.

@@ -41,6 +41,7 @@ type Event struct {
 // The causes of task and claim events, besides the name of an evicting action.
 const (
 	CauseBound          = "bound"
+	CauseConfirmed      = "confirmed"
 	CauseReported       = "reported"
 	CauseRestored       = "restored"
 	CauseRemoved        = "removed"

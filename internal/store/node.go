@@ -15,6 +15,8 @@ type Node struct {
 	// Idle is allocatable less what every task holds, leaving ones included. It
 	// is negative where the node has shrunk below its usage.
 	Idle Vector
+	// few is the memory of Idle while it is short, so that one read of the node brings both.
+	few  [4]int64
 	Kind *Kind
 	// Version is the store's count of node changes at this node's last one. It
 	// never goes back, even on undo.
@@ -138,7 +140,7 @@ func (t *nodeTable) node(name string) *Node {
 		n, t.vacant = t.vacant[last], t.vacant[:last]
 	} else {
 		n = &Node{Slot: int32(len(t.Slots)), Kind: t.absent}
-		t.Slots = append(t.Slots, n)
+		n.Idle, t.Slots = n.few[:0], append(t.Slots, n)
 	}
 	n.Name = name
 	t.nodes.put(name, n)

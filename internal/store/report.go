@@ -53,7 +53,7 @@ func (s *Store) confirm(t *Task) {
 	if j := t.Job; j.Backoff != nil && !j.Backoff.Holds(s.Now) && j.allConfirmed() {
 		j.Backoff = nil
 	}
-	s.emitJob(Noted, t.Job)
+	s.emit(Event{Kind: Noted, Cause: CauseConfirmed, Job: t.Job})
 }
 
 func (j *Job) allConfirmed() bool {
@@ -98,7 +98,7 @@ func (s *Store) leave(t *Task, cause string) {
 		s.emitTask(TaskLeaving, cause, t, t.Node)
 	case !t.Exit.Confirmed:
 		t.Exit.Confirmed = true
-		s.emitJob(Noted, t.Job)
+		s.emit(Event{Kind: Noted, Cause: CauseConfirmed, Job: t.Job})
 	}
 }
 

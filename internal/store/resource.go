@@ -64,6 +64,22 @@ func (t *resourceTable) Pin(name string) *Resource {
 // sorted returns the amounts by name, in memory that the next call reuses.
 func (t *resourceTable) sorted(r berth.Resources, keepZeros bool) []entry {
 	list := t.entries[:0]
+	// Most inputs use the few names that are known, and looking those up is quicker than ranging and sorting.
+	if found := 0; len(t.Resources) <= 6 {
+		for _, known := range t.Resources {
+			value, ok := r[known.Name]
+			if ok {
+				found++
+			}
+			if ok && (value != 0 || keepZeros) {
+				list = append(list, entry{known.Name, value})
+			}
+		}
+		if t.entries = list; found == len(r) {
+			return list
+		}
+		list = list[:0]
+	}
 	for name, value := range r {
 		if value != 0 || keepZeros {
 			list = append(list, entry{name, value})

@@ -9,7 +9,6 @@ import (
 	"go.uber.org/multierr"
 
 	"github.com/berth/berth"
-	"github.com/berth/berth/internal/exact"
 )
 
 // SetJob adds or replaces a valid job. parsed has an element for each group.
@@ -24,7 +23,9 @@ func (s *Store) SetJob(spec *berth.Job, parsed []*Parsed) error {
 			err = multierr.Append(err, tooManyNames("job", spec.Name, fmt.Sprintf("group %d: request", i)))
 		}
 	}
-	if err == nil && (j == nil || !j.matches(spec, shapes, parsed)) {
+	if err == nil && j == nil && len(shapes) == 1 && spec.Groups[0].Count == 1 && s.checkRequest("", shapes[0], nil) == nil {
+		s.addSingle(spec, shapes[0], parsed[0])
+	} else if err == nil && (j == nil || !j.matches(spec, shapes, parsed)) {
 		if err = s.checkJob(j, spec, shapes); err == nil {
 			s.applyJob(j, spec, shapes, parsed)
 		}
@@ -35,97 +36,47 @@ func (s *Store) SetJob(spec *berth.Job, parsed []*Parsed) error {
 	return err
 }
 
-// SameMetadata reports whether the job has the spec's groups, labels and annotations.
-func (j *Job) SameMetadata(spec *berth.Job) bool {
-	n := len(spec.Groups)
-	if j.Presence != Set || len(j.Groups) < n || len(j.Groups) > n && j.Groups[n].Shape != nil ||
-		!maps.Equal(j.Labels, spec.Labels) || !maps.Equal(j.Annotations, spec.Annotations) {
-		return false
-	}
-	for i, g := range j.Groups[:n] {
-		if g.Shape == nil || g.Name != spec.GroupName(i) ||
-			!maps.Equal(g.Labels, spec.Groups[i].Labels) || !maps.Equal(g.Annotations, spec.Groups[i].Annotations) {
-			return false
-		}
-	}
-	return true
+// addSingle is applyJob for the commonest job, a new one of one counted task. It
+// puts the job, its group and its task in one piece of memory, since they are read together.
+func (s *Store) addSingle(spec *berth.Job, shape *Shape, parsed *Parsed) {
+	all := &struct {
+		job    Job
+		groups [1]*Group
+		group  Group
+		tasks  [1]*Task
+		task   Task
+	}{}
+	j, g, t := &all.job, &all.group, &all.task
+	all.groups[0], all.tasks[0] = g, t
+	j.Name, j.Seq, j.Groups, g.Tasks = spec.Name, s.next(), all.groups[:], all.tasks[:]
+	s.register(j)
+	s.describe(j, spec)
+	g.Name = spec.Groups[0].Name
+	s.describeGroup(g, &spec.Groups[0], shape, parsed)
+	t.ID, t.Job, t.Group, t.Shape = taskID(j, g, 0), j, g, shape
+	s.enter(t)
+	s.emitJob(JobAdded, j)
 }
 
-// SameMetadataAs reports whether two jobs have the same labels and annotations, group by group.
-func (j *Job) SameMetadataAs(other *Job) bool {
-	return maps.Equal(j.Labels, other.Labels) && maps.Equal(j.Annotations, other.Annotations) &&
-		slices.EqualFunc(j.Groups, other.Groups, func(a, b *Group) bool {
-			return maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Annotations, b.Annotations)
-		})
+func (s *Store) describe(j *Job, spec *berth.Job) {
+	j.Presence, j.Priority, j.Preemptible, j.minAvailable = Set, spec.Priority, !spec.NonPreemptible, spec.MinAvailable
+	j.Labels, j.Annotations = maps.Clone(spec.Labels), maps.Clone(spec.Annotations)
+	if !j.Requeued && !spec.Submitted.IsZero() {
+		j.QueuedAt = spec.Submitted.UTC()
+	}
+	s.setQuotaOf(j, spec.Quota)
 }
 
-// sameWeight reports whether the spec leaves the job's tasks as evictable as they are.
-func (j *Job) sameWeight(spec *berth.Job) bool {
-	return j.Priority == spec.Priority && j.Quota.Name == spec.Quota && j.Preemptible != spec.NonPreemptible &&
-		j.SameMetadata(spec)
+func (s *Store) describeGroup(g *Group, spec *berth.Group, shape *Shape, parsed *Parsed) {
+	g.Shape, g.Count, g.Parsed = s.hold(shape), spec.Count, parsed
+	g.Labels, g.Annotations = maps.Clone(spec.Labels), maps.Clone(spec.Annotations)
 }
 
-func (j *Job) matches(spec *berth.Job, shapes []*Shape, parsed []*Parsed) bool {
-	if !j.sameWeight(spec) || j.minAvailable != spec.MinAvailable ||
-		!j.Requeued && !spec.Submitted.IsZero() && !j.QueuedAt.Equal(spec.Submitted) {
-		return false
+func taskID(j *Job, g *Group, index int) string {
+	if g.Name == "" {
+		return j.Name + "-" + strconv.Itoa(index)
 	}
-	for i, shape := range shapes {
-		if g := j.Groups[i]; g.Shape != shape || g.Count != spec.Groups[i].Count || g.Parsed != parsed[i] {
-			return false
-		}
-	}
-	return true
-}
-
-// checkJob returns the faults that a spec has in the light of the job's tasks and of other jobs.
-func (s *Store) checkJob(j *Job, spec *berth.Job, shapes []*Shape) (err error) {
-	var few [8]int64
-	added, counted := Vector(few[:0]), slices.ContainsFunc(spec.Groups, func(g berth.Group) bool { return g.Count > 0 })
-	for i, shape := range shapes {
-		tasks, kept := spec.Groups[i].Count, 0
-		if j != nil {
-			if g := j.group(spec.GroupName(i)); g != nil {
-				tasks, kept = g.afterChange(tasks, shape)
-			}
-		}
-		for _, a := range shape.Request {
-			before := added.At(a.ID)
-			added.addAt(a.ID, exact.Add(before, exact.Mul(a.Value, int64(max(tasks-kept, 0))))-before)
-		}
-	}
-	var freed Vector
-	if j != nil {
-		for t := range j.Tasks() {
-			if t.Phase <= Claimed {
-				freed.Add(t.Shape.Request, 1)
-			}
-			if counted && t.Named && err == nil {
-				err = fault("job", spec.Name, "groups", fmt.Sprintf("a job with named tasks, such as %q, cannot have a count", t.ID))
-			}
-		}
-	}
-	for _, shape := range shapes {
-		for _, a := range shape.Request {
-			if added[a.ID] > berth.MaxAmount-s.requested.At(a.ID)+freed.At(a.ID) {
-				err, added[a.ID] = multierr.Append(err, overflow("job", spec.Name, "request", a.Resource)), 0
-			}
-		}
-	}
-	return err
-}
-
-// afterChange returns how many tasks the group will have, and how many of them already hold the shape's request.
-func (g *Group) afterChange(count int, shape *Shape) (tasks, kept int) {
-	for _, t := range g.Tasks {
-		if t.Named {
-			count++
-		}
-		if t.Phase.Holds() && !t.Retired && slices.Equal(t.Shape.Request, shape.Request) {
-			kept++
-		}
-	}
-	return count, kept
+	return j.Name + "-" + g.Name + "-" + strconv.Itoa(index)
 }
 
 func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Parsed) {
@@ -150,12 +101,7 @@ func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Par
 	for t := range j.Tasks() {
 		s.withdraw(t)
 	}
-	j.Presence, j.Priority, j.Preemptible, j.minAvailable = Set, spec.Priority, !spec.NonPreemptible, spec.MinAvailable
-	j.Labels, j.Annotations = maps.Clone(spec.Labels), maps.Clone(spec.Annotations)
-	if !j.Requeued && !spec.Submitted.IsZero() {
-		j.QueuedAt = spec.Submitted.UTC()
-	}
-	s.setQuotaOf(j, spec.Quota)
+	s.describe(j, spec)
 	surplus := s.regroup(j, spec, shapes, parsed)
 	for t := range j.Tasks() {
 		s.enter(t)
@@ -182,10 +128,15 @@ func (j *Job) keepsClaims(spec *berth.Job, shapes []*Shape) bool {
 }
 
 func (s *Store) newJob(name string, standing Standing) *Job {
-	j := &Job{Name: name, Standing: standing, Quota: s.DefaultQuota}
-	s.DefaultQuota.jobs++
-	s.jobs.put(name, j)
+	j := &Job{Name: name, Standing: standing}
+	s.register(j)
 	return j
+}
+
+func (s *Store) register(j *Job) {
+	j.Quota = s.DefaultQuota
+	j.Quota.jobs++
+	s.jobs.put(j.Name, j)
 }
 
 func (s *Store) setQuotaOf(j *Job, name string) {
@@ -211,8 +162,7 @@ func (s *Store) regroup(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Pars
 		if g == nil {
 			g = &Group{Name: name}
 		}
-		g.Shape, g.Count, g.Parsed = s.hold(shape), from.Count, parsed[i]
-		g.Labels, g.Annotations = maps.Clone(from.Labels), maps.Clone(from.Annotations)
+		s.describeGroup(g, from, shape, parsed[i])
 		surplus = recount(j, g, surplus)
 		groups[i] = g
 	}
@@ -234,10 +184,7 @@ func (s *Store) clearShape(g *Group) {
 
 // recount gives the group its counted tasks and their shape, and appends those past the count to surplus.
 func recount(j *Job, g *Group, surplus []*Task) []*Task {
-	old, prefix := g.Tasks, j.Name
-	if g.Name != "" {
-		prefix += "-" + g.Name
-	}
+	old := g.Tasks
 	g.Tasks, g.waitingFrom = make([]*Task, 0, max(g.Count, len(old))), 0
 	keep := func(t *Task, wanted bool) {
 		if !t.Phase.Holds() || slices.Equal(t.Shape.Request, g.Shape.Request) {
@@ -248,7 +195,7 @@ func recount(j *Job, g *Group, surplus []*Task) []*Task {
 		}
 	}
 	for i := range g.Count {
-		id := prefix + "-" + strconv.Itoa(i)
+		id := taskID(j, g, i)
 		for ; len(old) > 0 && compareIDs(old[0].ID, id) < 0; old = old[1:] {
 			keep(old[0], false)
 		}
@@ -264,56 +211,4 @@ func recount(j *Job, g *Group, surplus []*Task) []*Task {
 		keep(t, t.Named)
 	}
 	return surplus
-}
-
-// RemoveJob removes a job. Its placed tasks are leaving until they are reported gone.
-func (s *Store) RemoveJob(name string) {
-	j := s.Job(name)
-	if j == nil || j.Presence == Removed {
-		return
-	}
-	restored := j.Presence == Restored
-	if j.Presence = Removed; restored {
-		s.announce(j)
-	}
-	s.retire(j, slices.Collect(j.Tasks()))
-	for _, g := range j.Groups {
-		s.clearShape(g)
-	}
-	s.emitJob(JobRemoved, j)
-	s.buryIfEmpty(j)
-}
-
-// retire deletes those of the tasks that hold no room, and marks the others as leaving for good.
-func (s *Store) retire(j *Job, tasks []*Task) {
-	if len(tasks) == 0 {
-		return
-	}
-	if slices.ContainsFunc(tasks, func(t *Task) bool { return t.Phase == Claimed }) {
-		s.DropClaims(j, CauseRemoved)
-	}
-	for _, t := range tasks {
-		if !t.Phase.Holds() {
-			s.withdraw(t)
-			t.Retired = true
-			continue
-		}
-		s.enroll(t, -1)
-		t.Retired = true
-		s.enroll(t, 1)
-		s.leave(t, CauseRemoved)
-	}
-	for _, g := range j.Groups {
-		g.Tasks = slices.DeleteFunc(g.Tasks, func(t *Task) bool { return t.Retired && !t.Phase.Holds() })
-		g.waitingFrom = 0
-	}
-}
-
-func (s *Store) buryIfEmpty(j *Job) {
-	if j.Presence == Removed && j.Placed() == 0 {
-		j.Presence = Gone
-		s.jobs.remove(j.Name)
-		j.Quota.jobs--
-		s.forgetQuotaIfUnused(j.Quota)
-	}
 }

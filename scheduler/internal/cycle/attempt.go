@@ -210,7 +210,9 @@ func (c *Cycle) commit(j *store.Job, d decision) {
 		if d.view == store.Now {
 			s.Bind(at.Task, at.Node)
 			c.done.Bound = append(c.done.Bound, at.Task)
-			c.counts.binds.Add(1)
+			if c.counts.binds.Add(1); j.Preemptible {
+				c.recentBinds++
+			}
 		} else {
 			s.Claim(at.Task, at.Node, d.action)
 			c.done.Nominated = append(c.done.Nominated, at.Task)

@@ -89,8 +89,10 @@ func (c *Cycle) Absorb() {
 // track notes what an event leaves to be done.
 func (c *Cycle) track(e *store.Event) {
 	if j := e.Job; j != nil {
-		c.unsettle(j)
-		if !j.Book.Unsaved {
+		if e.Cause != store.CauseConfirmed {
+			c.unsettle(j)
+		}
+		if !j.Book.Unsaved && !c.config.Unstored {
 			j.Book.Unsaved, c.done.Changed = true, append(c.done.Changed, j)
 		}
 		if e.Kind != store.Noted {
@@ -145,8 +147,6 @@ func (c *Cycle) settle() {
 		if j.Book.Ticket == 0 || j.Backoff.Holds(c.Store.Now) {
 			c.requeue(j)
 		}
-	}
-	for _, j := range c.unsettled {
 		c.reask(j)
 	}
 	c.unstamped, c.unsettled, c.grown = store.Reuse(c.unstamped), store.Reuse(c.unsettled), nil

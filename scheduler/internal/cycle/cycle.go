@@ -30,6 +30,8 @@ type Config struct {
 	Budget, WorkLimit int
 	EqualPriority     bool
 	Exhaustive        bool
+	// Unstored says that the host wants no statuses.
+	Unstored bool
 }
 
 // Done is what one cycle did. Its lists are valid until [Cycle.End].
@@ -66,6 +68,8 @@ type Cycle struct {
 
 	// planStart is the last token before the present plan, which protects what has a later one.
 	planStart uint64
+	// recentBinds counts the preemptible tasks among those.
+	recentBinds int
 	// cut says that the last cycle stopped at its work limit, and disturbed that something has changed since.
 	cut, disturbed bool
 	// whatIfs is the depth of nested what-ifs, and dry says that nothing may be committed or counted.
@@ -88,7 +92,8 @@ func New(s *store.Store, hooks *hook.Set, t *tally.Table, config Config, failed 
 	c.ranks = rank.New(s, hooks, config.Exhaustive)
 	c.planner = evict.New(s, hooks, c.placer(), evict.Config{
 		Budget: config.Budget, EqualPriority: config.EqualPriority, Exhaustive: config.Exhaustive,
-		Recent: c.recent, Nominees: func() map[*store.Job]time.Time { return c.due },
+		AllRecent: func() bool { return !c.dry && c.recentBinds == s.Evictable },
+		Recent:    c.recent, Nominees: func() map[*store.Job]time.Time { return c.due },
 	})
 	c.queue = queue.New[*store.Job, classKey](c.compareJobs)
 	return c
@@ -198,7 +203,7 @@ func (c *Cycle) backOff(j *store.Job, failure *hook.Failure) {
 
 // startPlan ends the protection of what the last plan bound and claimed.
 func (c *Cycle) startPlan() {
-	c.planStart = c.Store.Seq
+	c.planStart, c.recentBinds = c.Store.Seq, 0
 	c.queue.Reopen()
 	c.wakeBag(c.need(hook.NextPlan))
 }

@@ -35,6 +35,8 @@ type Config struct {
 	Exhaustive bool
 	// Recent reports whether the plan in hand protects a task.
 	Recent func(*store.Task) bool
+	// AllRecent reports whether it protects every preemptible task.
+	AllRecent func() bool
 	// Nominees returns the jobs that Requeue may take, with when each was due to end.
 	Nominees func() map[*store.Job]time.Time
 }
@@ -53,6 +55,9 @@ type Planner struct {
 	search  search
 	// candidates are the allowed victims on the node in hand.
 	candidates []*store.Task
+	// seen, by slot, and lacking are scratch space. seen is all zeros between uses.
+	seen    []int32
+	lacking []int64
 }
 
 // New returns a planner.

@@ -67,9 +67,10 @@ func (s *search) mayBeat(n *store.Node, bound cost, best *option) bool {
 // optionOn finds the victims for a task on one node, and leaves the trial as it was.
 func (s *search) optionOn(n *store.Node, t *store.Task) (o option, ok bool) {
 	// A copy, since a filter's what-ifs reorder the node's own list.
-	s.candidates = slices.DeleteFunc(append(s.candidates[:0], n.Tasks...), func(c *store.Task) bool { return !s.allowed(c) })
+	s.candidates = append(s.candidates[:0], n.Tasks...)
 	d := descent{search: s, node: n, task: t}
-	if len(d.candidates) == 0 || !d.couldCover(0) {
+	// Plugins are asked only about victims that could make room.
+	if !d.narrow(func(c *store.Task) bool { return s.covers(c) && s.inQuotas(c.Job.Quota) }) || !d.narrow(s.allowed) {
 		return o, false
 	}
 	slices.SortFunc(d.candidates, s.compare)
@@ -101,6 +102,12 @@ type descent struct {
 	task *store.Task
 	// swayed says that a filter which sees the session has refused, and hopeless that it called that incurable.
 	swayed, hopeless bool
+}
+
+// narrow keeps some of the candidates, and reports whether they hold enough.
+func (d *descent) narrow(keep func(*store.Task) bool) bool {
+	d.candidates = slices.DeleteFunc(d.candidates, func(c *store.Task) bool { return !keep(c) })
+	return len(d.candidates) > 0 && d.couldCover(0)
 }
 
 func (d *descent) run() bool {

@@ -79,6 +79,9 @@ func (s *search) pools() []hook.Pool {
 	if s.enter(&hook.Pool{}); s.size() == 0 {
 		return nil
 	}
+	if s.recent = s.AllRecent(); s.recent {
+		return nil
+	}
 	var all []hook.Pool
 	for i := range s.ask.Choices() {
 		s.ask.Choose(i)

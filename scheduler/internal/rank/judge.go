@@ -46,17 +46,7 @@ func (j *Judge) Score(n *store.Node, view store.View) int64 {
 	if !room.Covers(j.shape.Request) || !n.Kind.Accepts(j.shape) {
 		return None
 	}
-	if len(n.Tasks)+len(n.Claims) > 0 {
-		return j.rate(n, view, room)
-	}
-	// Empty nodes of one kind are the same to every cached hook.
-	memo := &n.Kind.Memo
-	if memo.Stamp != j.ranks.stamp || j.ranks.stamped != j {
-		score := j.rate(n, view, room)
-		j.ranks.stampFor(j)
-		memo.Stamp, memo.Score = j.ranks.stamp, score
-	}
-	return memo.Score
+	return j.rate(n, view, room)
 }
 
 // Takes reports whether a task of the shape can go on a node where it has a claim.

@@ -24,9 +24,10 @@ type Ranks struct {
 
 	judges Shelf[*store.Shape, Judge]
 	sweeps int
-	// stamp marks the memos on node kinds that belong to the judge in stamped.
-	stamp   uint64
-	stamped *Judge
+	sheet  sheet
+	slots  []int32
+	// stamp marks the memos on node kinds that belong to the scan in progress.
+	stamp uint64
 
 	gauge, claimGauge store.Gauge
 	scratch           store.Vector
@@ -59,30 +60,21 @@ func (r *Ranks) Tidy() {
 	}
 }
 
-func (r *Ranks) stampFor(j *Judge) {
-	if r.stamped != j || r.exhaustive {
-		r.stamp++
-	}
-	if !r.exhaustive {
-		r.stamped = j
-	}
-}
-
 // Best returns the node with the highest score, or nil.
 func (j *Judge) Best(view store.View) *store.Node {
-	// A ranking costs more than one scan, so a shape that is used once does not get one.
-	if j.uses[view]++; j.ranks.exhaustive || j.uses[view] == 1 {
+	if j.ranks.exhaustive {
+		return j.plainScan(view)
+	}
+	// A ranking costs more than a scan, so a shape that is used once does not get one.
+	if j.uses[view]++; j.uses[view] == 1 {
 		return j.scan(view)
 	}
 	return j.tree(view).Best(j.ranks.store)
 }
 
-func (j *Judge) scan(view store.View) (best *store.Node) {
-	highest, request := int64(None), j.shape.Request
+func (j *Judge) plainScan(view store.View) (best *store.Node) {
+	highest := int64(None)
 	for _, n := range j.ranks.store.ByName() {
-		if (view == store.Now || n.Leavers == 0) && !n.Idle.Covers(request) {
-			continue
-		}
 		if score := j.Score(n, view); score > highest {
 			best, highest = n, score
 		}
@@ -90,10 +82,26 @@ func (j *Judge) scan(view store.View) (best *store.Node) {
 	return best
 }
 
+func (j *Judge) scan(view store.View) *store.Node {
+	best, highest, order := int32(0), int64(None), j.ranks.store.Order()
+	j.scoreAll(view, func(slot int32, score int64) {
+		if score > highest || score == highest && order[slot] < order[best] {
+			best, highest = slot, score
+		}
+	})
+	if highest == None {
+		return nil
+	}
+	return j.ranks.store.Slots[best]
+}
+
 func (j *Judge) tree(view store.View) *Tree {
 	s := j.ranks.store
 	if j.trees[view] == nil {
-		j.trees[view] = &Tree{Key: func(n *store.Node) int64 { return j.Score(n, view) }}
+		j.trees[view] = &Tree{
+			Key:  func(n *store.Node) int64 { return j.Score(n, view) },
+			Fill: func(keys []int64) { j.scoreAll(view, func(slot int32, score int64) { keys[slot] = score }) },
+		}
 	}
 	t := j.trees[view]
 	before := t.Len()

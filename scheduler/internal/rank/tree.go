@@ -18,6 +18,8 @@ const None = math.MinInt64
 // changed since, and Key must depend on nothing but the node.
 type Tree struct {
 	Key func(*store.Node) int64
+	// Fill, unless nil, is a quicker way to set the key of every node that is in the running.
+	Fill func(keys []int64)
 	// Tie, unless nil, is negative if the first of two slots with equal keys wins.
 	// It must depend only on what Key last saw.
 	Tie func(a, b int32) int
@@ -60,9 +62,12 @@ func (t *Tree) build(nodes []*store.Node) {
 	}
 	t.keys, t.winners = make([]int64, size), make([]int32, size)
 	for i := range t.keys {
-		if t.keys[i] = None; i < len(nodes) {
+		if t.keys[i] = None; t.Fill == nil && i < len(nodes) {
 			t.keys[i] = t.Key(nodes[i])
 		}
+	}
+	if t.Fill != nil {
+		t.Fill(t.keys)
 	}
 	for i := size - 1; i > 0; i-- {
 		t.winners[i] = t.better(t.winner(2*i), t.winner(2*i+1))

@@ -1,0 +1,55 @@
+package store
+
+import "slices"
+
+// RemoveJob removes a job. Its placed tasks are leaving until they are reported gone.
+func (s *Store) RemoveJob(name string) {
+	j := s.Job(name)
+	if j == nil || j.Presence == Removed {
+		return
+	}
+	restored := j.Presence == Restored
+	if j.Presence = Removed; restored {
+		s.announce(j)
+	}
+	s.retire(j, slices.Collect(j.Tasks()))
+	for _, g := range j.Groups {
+		s.clearShape(g)
+	}
+	s.emitJob(JobRemoved, j)
+	s.buryIfEmpty(j)
+}
+
+// retire deletes those of the tasks that hold no room, and marks the others as leaving for good.
+func (s *Store) retire(j *Job, tasks []*Task) {
+	if len(tasks) == 0 {
+		return
+	}
+	if slices.ContainsFunc(tasks, func(t *Task) bool { return t.Phase == Claimed }) {
+		s.DropClaims(j, CauseRemoved)
+	}
+	for _, t := range tasks {
+		if !t.Phase.Holds() {
+			s.withdraw(t)
+			t.Retired = true
+			continue
+		}
+		s.enroll(t, -1)
+		t.Retired = true
+		s.enroll(t, 1)
+		s.leave(t, CauseRemoved)
+	}
+	for _, g := range j.Groups {
+		g.Tasks = slices.DeleteFunc(g.Tasks, func(t *Task) bool { return t.Retired && !t.Phase.Holds() })
+		g.waitingFrom = 0
+	}
+}
+
+func (s *Store) buryIfEmpty(j *Job) {
+	if j.Presence == Removed && j.Placed() == 0 {
+		j.Presence = Gone
+		s.jobs.remove(j.Name)
+		j.Quota.jobs--
+		s.forgetQuotaIfUnused(j.Quota)
+	}
+}
