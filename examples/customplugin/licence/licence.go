@@ -29,13 +29,13 @@ type Arguments struct {
 type plugin struct {
 	seats    Seats
 	licensed scheduler.Parsed[bool]
-	// holders are the names of the jobs that ask for licences.
-	holders map[string]bool
+	// jobs are the names of the jobs that are set, and holders those of them that ask for licences.
+	jobs, holders map[string]bool
 }
 
 // New returns the plugin.
 func New(arguments Arguments) (scheduler.Plugin, error) {
-	p := &plugin{holders: map[string]bool{}}
+	p := &plugin{jobs: map[string]bool{}, holders: map[string]bool{}}
 	return p, p.resize(arguments.Seats)
 }
 
@@ -70,12 +70,20 @@ func (p *plugin) resize(seats Seats) error {
 // track keeps the names of the holders, so that admission need not visit every job.
 func (p *plugin) track(_ *scheduler.Session, e scheduler.Event) {
 	job, ok := e.Job()
-	switch {
-	case !ok:
-	case e.Kind() == scheduler.JobRemoved || !p.licensed.Job(job):
-		delete(p.holders, job.Name())
-	case e.Kind() == scheduler.JobAdded || e.Kind() == scheduler.JobChanged:
-		p.holders[job.Name()] = true
+	if !ok {
+		return
+	}
+	name := job.Name()
+	if e.Kind() == scheduler.JobAdded {
+		p.jobs[name] = true
+	} else if e.Kind() == scheduler.JobRemoved {
+		delete(p.jobs, name)
+	}
+	// Events of a removed job go on until its last task has left.
+	if p.jobs[name] && p.licensed.Job(job) {
+		p.holders[name] = true
+	} else {
+		delete(p.holders, name)
 	}
 }
 
