@@ -278,7 +278,7 @@ func (a *audit) illegal(d Displacement, beneficiary *Job, v Task) string {
 		return "it is of the same quota"
 	case d.Action == scheduler.Reclaim:
 		return ""
-	case d.Action == scheduler.Requeue && a.After.Count(v.Job, cache.Running) > 0:
+	case d.Action == scheduler.Requeue && d.Before.Count(v.Job, cache.Running) > (&Books{Tasks: d.Victims}).Count(v.Job):
 		return "the rest of its job runs on"
 	case owner.Priority > beneficiary.Priority,
 		owner.Priority == beneficiary.Priority && (d.Action != scheduler.Requeue || !a.EqualPriority):
