@@ -71,6 +71,7 @@ func filled(w *workload, opts ...scheduler.Option) *host {
 func (h *host) submit(jobs ...berth.Job) {
 	h.timed(func() {
 		for _, j := range jobs {
+			j.Submitted = h.now
 			must(h.SetJob(j))
 		}
 	})

@@ -75,7 +75,8 @@ func WithSearchBudget(steps int) Option { return func(o *options) { o.Budget = s
 // the lock for long. A unit is one attempt at a job, or one more task that it
 // places or evicts. A gang is never split, so a cycle may go over by one. The rest
 // follows in the same order, and [Plan.NextWake] asks for it at once. Zero, the
-// default, is no limit.
+// default, is no limit. Writing statuses, and queueing jobs that have no submit
+// time, take one short step for each job and are not counted.
 func WithWorkLimit(units int) Option { return func(o *options) { o.WorkLimit = units } }
 
 // WithoutShortcuts turns off rankings, classes, parking, hints and pruning: every

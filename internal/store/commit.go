@@ -16,7 +16,7 @@ func (s *Store) place(t *Task, n *Node, cause string) {
 	s.commit(t, Running, n)
 	t.Token, t.Since, t.Confirmed = s.next(), s.Now, false
 	g := t.Group
-	for g.waitingFrom < len(g.Tasks) && g.Tasks[g.waitingFrom].Phase > Claimed {
+	for int(g.waitingFrom) < len(g.Tasks) && g.Tasks[g.waitingFrom].Phase > Claimed {
 		g.waitingFrom++
 	}
 	s.emitTask(TaskPlaced, cause, t, n)
@@ -122,9 +122,9 @@ func (s *Store) Settle(j *Job, extra bool) {
 
 // weigh records what evicting one task of the job costs, and marks the nodes on which that has changed.
 func (s *Store) weigh(j *Job) {
-	gang, whole, last := j.In[Running] > 1, 1, noTime
+	gang, whole, last := j.In[Running] > 1, int32(1), noTime
 	if gang && j.Missing() >= 0 {
-		whole = int(j.In[Running])
+		whole = j.In[Running]
 	}
 	for t := range j.Tasks() {
 		if t.Phase == Running && t.Since.After(last) {

@@ -42,12 +42,12 @@ func (j *Job) sameWeight(spec *berth.Job) bool {
 }
 
 func (j *Job) matches(spec *berth.Job, shapes []*Shape, parsed []*Parsed) bool {
-	if !j.sameWeight(spec) || j.minAvailable != spec.MinAvailable ||
+	if !j.sameWeight(spec) || int(j.minAvailable) != spec.MinAvailable ||
 		!j.Requeued && !spec.Submitted.IsZero() && !j.QueuedAt.Equal(spec.Submitted) {
 		return false
 	}
 	for i, shape := range shapes {
-		if g := j.Groups[i]; g.Shape != shape || g.Count != spec.Groups[i].Count || g.Parsed != parsed[i] {
+		if g := j.Groups[i]; g.Shape != shape || int(g.count) != spec.Groups[i].Count || g.Parsed != parsed[i] {
 			return false
 		}
 	}

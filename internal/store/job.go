@@ -17,6 +17,10 @@ type Job struct {
 	Groups      []*Group
 	Preemptible bool
 	Presence    Presence
+	// Gang says that several tasks are running. If so, Whole is how many go when
+	// one is evicted, and LastBound is the latest of their bind times in
+	// milliseconds. All three are as of the last [Store.Settle].
+	Gang bool
 	// Book is for the cycle's own use.
 	Book Book
 	// In counts the tasks in each phase, trials included.
@@ -25,16 +29,11 @@ type Job struct {
 	Size                int
 	Labels, Annotations map[string]string
 	// Claims are the job's committed claims, in the order in which they were placed.
-	Claims []*Task
-	// Gang says that several tasks are running. If so, Whole is how many go when
-	// one is evicted, and LastBound is the latest of their bind times in
-	// milliseconds. All three are as of the last [Store.Settle].
-	Gang      bool
-	Whole     int
+	Claims    []*Task
 	LastBound int64
+	Whole     int32
 
-	minAvailable int
-	inClaimants  int32
+	minAvailable, inClaimants int32
 }
 
 // Book is the cycle's bookkeeping for one job, kept with it to save a lookup.
@@ -89,13 +88,13 @@ type Group struct {
 	Name string
 	// Shape is nil for a group that the job no longer has, or does not have yet.
 	Shape               *Shape
-	Count               int
 	Labels, Annotations map[string]string
 	Parsed              *Parsed
 	// Tasks are sorted by the length of their ID, then by ID, which puts counted ones in order.
 	Tasks []*Task
 	// waitingFrom is an index below which no task is pending or claimed.
-	waitingFrom int
+	waitingFrom int32
+	count       int32
 }
 
 // Job returns the named job, or nil.
@@ -121,7 +120,7 @@ func CompareJobs(a, b *Job) int {
 // Minimum returns how many tasks must be running or finished together.
 func (j *Job) Minimum() int {
 	if j.minAvailable > 0 {
-		return j.minAvailable
+		return int(j.minAvailable)
 	}
 	return j.Size + j.Departed
 }
@@ -178,12 +177,18 @@ func (g *Group) find(id string) (int, bool) {
 
 func (g *Group) insert(t *Task) {
 	i, _ := g.find(t.ID)
-	g.Tasks, g.waitingFrom = slices.Insert(g.Tasks, i, t), min(g.waitingFrom, i)
+	g.Tasks, g.waitingFrom = slices.Insert(g.Tasks, i, t), min(g.waitingFrom, int32(i))
 }
 
 func (g *Group) remove(t *Task) {
 	i, _ := g.find(t.ID)
-	g.Tasks, g.waitingFrom = slices.Delete(g.Tasks, i, i+1), min(g.waitingFrom, i)
+	if g.waitingFrom = min(g.waitingFrom, int32(i)); i >= len(g.Tasks)/2 {
+		g.Tasks = slices.Delete(g.Tasks, i, i+1)
+		return
+	}
+	// Tasks tend to go in order, so closing the gap from the front moves none.
+	copy(g.Tasks[1:], g.Tasks[:i])
+	g.Tasks[0], g.Tasks = nil, g.Tasks[1:]
 }
 
 // AppendUnplaced appends the first tasks that wait for a node, up to a limit.

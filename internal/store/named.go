@@ -25,7 +25,7 @@ func (s *Store) SetTask(spec *berth.Task) error {
 	case spec.Finished:
 		s.finish(t)
 	case spec.Node != "":
-		if s.adopt(t, spec.Node, spec.Started.UTC()); spec.Leaving {
+		if s.adopt(t, spec.Node, spec.Started.UTC()); spec.Leaving || t.Retired {
 			s.leave(t, CauseReported)
 		}
 	}
@@ -38,7 +38,7 @@ func (s *Store) named(j *Job, spec *berth.Task) (*Task, error) {
 	switch {
 	case t != nil && t.Named && (t.Group == g || t.Retired):
 		return t, nil
-	case t != nil && !t.Named || slices.ContainsFunc(j.Groups, func(g *Group) bool { return g.Shape != nil && g.Count > 0 }):
+	case t != nil && !t.Named || slices.ContainsFunc(j.Groups, func(g *Group) bool { return g.Shape != nil && g.count > 0 }):
 		return nil, fault("task", spec.ID, "job", fmt.Sprintf("%q counts its tasks, so Berth names them", j.Name))
 	case g == nil || g.Shape == nil:
 		return nil, fault("task", spec.ID, "group", fmt.Sprintf("job %q has no group %q", j.Name, spec.Group))
@@ -96,7 +96,7 @@ func (s *Store) adopt(t *Task, node string, started time.Time) {
 	if t.Phase == Claimed {
 		s.DropClaims(t.Job, CauseBound)
 	}
-	if t.Job.In[Running] == 0 {
+	if t.Job.In[Running] == 0 && !t.Retired {
 		t.Job.Started = started
 	}
 	s.place(t, s.node(node), CauseReported)
@@ -179,6 +179,8 @@ func (s *Store) delete(t *Task) {
 		return
 	}
 	g.remove(t)
-	s.emitJob(JobChanged, j)
+	if j.Presence == Set {
+		s.emitJob(JobChanged, j)
+	}
 	s.buryIfEmpty(j)
 }

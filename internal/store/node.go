@@ -205,7 +205,8 @@ func (t *nodeTable) sortArrivals() {
 		i, _ := slices.BinarySearchFunc(rest, n, byName)
 		merged, rest = append(append(merged, rest[:i]...), n), rest[i:]
 	}
-	t.byName, t.arrivals = append(merged, rest...), nil
+	merged = append(merged, rest...)
+	t.byName, t.arrivals = merged, nil
 	t.order = append(t.order, make([]int32, len(t.Slots)-len(t.order))...)
 	for i, n := range t.byName {
 		t.order[n.Slot] = int32(i)

@@ -116,7 +116,7 @@ func (s *Store) unplace(t *Task, phase Phase, cause string) {
 	t.Node, t.Record = nil, Record{Phase: phase, Named: t.Named, Retired: t.Retired}
 	if g := t.Group; g != nil && g.Shape != nil {
 		i, _ := g.find(t.ID)
-		t.Shape, g.waitingFrom = g.Shape, min(g.waitingFrom, i)
+		t.Shape, g.waitingFrom = g.Shape, min(g.waitingFrom, int32(i))
 	}
 	s.enter(t)
 	s.vacate(n)

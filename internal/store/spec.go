@@ -38,6 +38,7 @@ func (s *Store) SetJob(spec *berth.Job, parsed []*Parsed) error {
 
 // addSingle is applyJob for the commonest job, a new one of one counted task. It
 // puts the job, its group and its task in one piece of memory, since they are read together.
+// That is just within 512 bytes, the most that the allocator and the collector take their quick path for.
 func (s *Store) addSingle(spec *berth.Job, shape *Shape, parsed *Parsed) {
 	all := &struct {
 		job    Job
@@ -59,7 +60,7 @@ func (s *Store) addSingle(spec *berth.Job, shape *Shape, parsed *Parsed) {
 }
 
 func (s *Store) describe(j *Job, spec *berth.Job) {
-	j.Presence, j.Priority, j.Preemptible, j.minAvailable = Set, spec.Priority, !spec.NonPreemptible, spec.MinAvailable
+	j.Presence, j.Priority, j.Preemptible, j.minAvailable = Set, spec.Priority, !spec.NonPreemptible, int32(spec.MinAvailable)
 	j.Labels, j.Annotations = maps.Clone(spec.Labels), maps.Clone(spec.Annotations)
 	if !j.Requeued && !spec.Submitted.IsZero() {
 		j.QueuedAt = spec.Submitted.UTC()
@@ -68,7 +69,7 @@ func (s *Store) describe(j *Job, spec *berth.Job) {
 }
 
 func (s *Store) describeGroup(g *Group, spec *berth.Group, shape *Shape, parsed *Parsed) {
-	g.Shape, g.Count, g.Parsed = s.hold(shape), spec.Count, parsed
+	g.Shape, g.count, g.Parsed = s.hold(shape), int32(spec.Count), parsed
 	g.Labels, g.Annotations = maps.Clone(spec.Labels), maps.Clone(spec.Annotations)
 }
 
@@ -185,7 +186,7 @@ func (s *Store) clearShape(g *Group) {
 // recount gives the group its counted tasks and their shape, and appends those past the count to surplus.
 func recount(j *Job, g *Group, surplus []*Task) []*Task {
 	old := g.Tasks
-	g.Tasks, g.waitingFrom = make([]*Task, 0, max(g.Count, len(old))), 0
+	g.Tasks, g.waitingFrom = make([]*Task, 0, max(int(g.count), len(old))), 0
 	keep := func(t *Task, wanted bool) {
 		if !t.Phase.Holds() || slices.Equal(t.Shape.Request, g.Shape.Request) {
 			t.Shape = g.Shape
@@ -194,7 +195,7 @@ func recount(j *Job, g *Group, surplus []*Task) []*Task {
 			surplus = append(surplus, t)
 		}
 	}
-	for i := range g.Count {
+	for i := range int(g.count) {
 		id := taskID(j, g, i)
 		for ; len(old) > 0 && compareIDs(old[0].ID, id) < 0; old = old[1:] {
 			keep(old[0], false)

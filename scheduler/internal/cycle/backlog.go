@@ -2,7 +2,6 @@ package cycle
 
 import (
 	"slices"
-	"time"
 
 	"github.com/google/btree"
 
@@ -83,6 +82,12 @@ func (c *Cycle) Absorb() {
 			c.wakeFor(&events[i])
 		}
 	}
+	// A new job with a submit time has no use for the time of a cycle. Queueing it now keeps a flood of them out of the next one.
+	if j, last := events[0].Job, len(c.unsettled)-1; len(events) == 1 && events[0].Kind == store.JobAdded &&
+		c.unsettled[last] == j && !j.QueuedAt.IsZero() && j.Backoff == nil && j.Placed() == 0 {
+		c.unsettled[last], c.unsettled = nil, c.unsettled[:last]
+		c.settleJob(j)
+	}
 	c.Store.Events = store.Reuse(events)
 }
 
@@ -140,16 +145,20 @@ func (c *Cycle) settle() {
 		}
 	}
 	for _, j := range c.unsettled {
-		c.Store.Settle(j, j == c.grown)
-		j.Book.Unsettled = false
-		c.setExpiry(j)
-		c.setWaiting(j, j.Ready() && j.Missing() > 0)
-		if j.Book.Ticket == 0 || j.Backoff.Holds(c.Store.Now) {
-			c.requeue(j)
-		}
-		c.reask(j)
+		c.settleJob(j)
 	}
 	c.unstamped, c.unsettled, c.grown = store.Reuse(c.unstamped), store.Reuse(c.unsettled), nil
+}
+
+func (c *Cycle) settleJob(j *store.Job) {
+	c.Store.Settle(j, j == c.grown)
+	j.Book.Unsettled = false
+	c.setExpiry(j)
+	c.setWaiting(j, j.Ready() && j.Missing() > 0)
+	if j.Book.Ticket == 0 || j.Backoff.Holds(c.Store.Now) {
+		c.requeue(j)
+	}
+	c.reask(j)
 }
 
 // requeue puts a job where it belongs in the queue, if anywhere.
@@ -175,49 +184,4 @@ func (c *Cycle) dequeue(j *store.Job) {
 		c.queue.Remove(queue.Ticket(j.Book.Ticket))
 		j.Book.Ticket = 0
 	}
-}
-
-// A standing is a job's place in the order when it was settled, which the tree can rely on not to change.
-type standing struct {
-	priority int
-	queuedAt time.Time
-	seq      uint64
-	job      *store.Job
-}
-
-func (a standing) before(b standing) bool {
-	switch {
-	case a.priority != b.priority:
-		return a.priority > b.priority
-	case !a.queuedAt.Equal(b.queuedAt):
-		return a.queuedAt.Before(b.queuedAt)
-	case a.seq != b.seq:
-		return a.seq < b.seq
-	}
-	return a.job.Name < b.job.Name
-}
-
-func (b *backlog) setWaiting(j *store.Job, waiting bool) {
-	if j.Book.Waiting = waiting; b.waiting == nil {
-		return
-	}
-	if old, ok := b.waitingAs[j]; ok {
-		b.waiting.Delete(old)
-		delete(b.waitingAs, j)
-	}
-	if waiting {
-		b.waitingAs[j] = standing{j.Priority, j.QueuedAt, j.Seq, j}
-		b.waiting.ReplaceOrInsert(b.waitingAs[j])
-	}
-}
-
-// EachWaiting yields the jobs that are below their minimum and have the tasks to reach it, in the base order.
-func (c *Cycle) EachWaiting(yield func(*store.Job) bool) {
-	if c.waiting == nil {
-		c.waiting, c.waitingAs = btree.NewG(16, standing.before), map[*store.Job]standing{}
-		for _, j := range c.Store.Jobs() {
-			c.setWaiting(j, j.Book.Waiting)
-		}
-	}
-	c.waiting.Ascend(func(s standing) bool { return s.job.Presence != store.Set || yield(s.job) })
 }

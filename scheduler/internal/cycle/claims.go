@@ -25,6 +25,8 @@ type claims struct {
 	doubted []*store.Job
 	// stale says that something has changed since every claim was last reviewed.
 	stale bool
+	// reviewNext says that a claim of the plan in hand can no longer be met.
+	reviewNext bool
 	// short are the gangs whose time is up, and releaseAt is when a refusal to release one ends.
 	short     map[*store.Job]bool
 	releaseAt time.Time
@@ -131,7 +133,12 @@ func (c *Cycle) review() bool {
 	slices.SortFunc(doubted, func(a, b *store.Job) int { return store.CompareJobs(b, a) })
 	for i, j := range doubted {
 		j.Book.Doubted = false
-		if len(j.Claims) == 0 || c.recentClaims(j) || c.canMeet(j) {
+		if c.recentClaims(j) {
+			// The plan keeps what it has claimed. Only a filter that sees the session can already refuse that.
+			c.reviewNext = c.reviewNext || len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0 && !c.canMeet(j)
+			continue
+		}
+		if len(j.Claims) == 0 || c.canMeet(j) {
 			continue
 		}
 		c.doubted = slices.Delete(doubted, 0, i+1)

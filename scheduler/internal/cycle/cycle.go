@@ -203,7 +203,7 @@ func (c *Cycle) backOff(j *store.Job, failure *hook.Failure) {
 
 // startPlan ends the protection of what the last plan bound and claimed.
 func (c *Cycle) startPlan() {
-	c.planStart, c.recentBinds = c.Store.Seq, 0
+	c.planStart, c.recentBinds, c.reviewNext = c.Store.Seq, 0, false
 	c.queue.Reopen()
 	c.wakeBag(c.need(hook.NextPlan))
 }
@@ -218,7 +218,7 @@ func (c *Cycle) recentClaims(j *store.Job) bool {
 }
 
 func (c *Cycle) nextWake() time.Time {
-	if c.cut || c.need(hook.NextPlan).len() > 0 {
+	if c.cut || c.reviewNext || c.need(hook.NextPlan).len() > 0 {
 		return c.Store.Now
 	}
 	next := timeline.Earliest(c.queue.NextDeadline(), c.alarms.Next())

@@ -13,7 +13,7 @@ func (c *Cycle) Dry(fn func()) {
 	c.dry, c.tally.Paused = true, true
 	defer func() {
 		c.Store.Rollback(0)
-		c.dry, c.tally.Paused = false, false
+		c.dry, c.tally.Paused, c.Hooks.Inside = false, false, 0
 	}()
 	fn()
 }

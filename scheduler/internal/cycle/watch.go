@@ -95,15 +95,14 @@ func (c *Cycle) park(j *store.Job, ask *place.Ask) {
 	if c.config.Exhaustive {
 		trace.Needs, trace.Vetoes = trace.Needs&hook.NextPlan|hook.Anything, nil
 	}
-	if trace.Admitted {
+	switch {
+	case trace.Admitted:
 		for _, part := range ask.Parts {
 			w.shapes = append(w.shapes, part.Shape)
 		}
-	} else if w.evicts && !slices.ContainsFunc(trace.Vetoes, func(v hook.Veto) bool { return v.Admission && !v.InQuota }) {
+	case !slices.ContainsFunc(trace.Vetoes, func(v hook.Veto) bool { return v.Admission && !v.InQuota }):
 		// Only victims inside the quotas that refuse it can open its gate.
 		trace.Needs &^= hook.Victims
-	} else if len(j.Claims) > 0 {
-		trace.Needs |= hook.Victims
 	}
 	for need := hook.Needs(1); need != 0; need <<= 1 {
 		if trace.Needs&need != 0 {

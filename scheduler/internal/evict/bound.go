@@ -90,7 +90,7 @@ func (b *bounder) leastImportance(r *rule) (int64, bool) {
 func (b *bounder) fewest() int32 {
 	victims := math.MaxInt32
 	for _, t := range b.tasks {
-		victims = min(victims, max(t.Job.Whole, 1))
+		victims = min(victims, max(int(t.Job.Whole), 1))
 	}
 	for _, a := range b.lacking {
 		b.values = b.values[:0]

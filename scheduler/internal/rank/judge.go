@@ -97,11 +97,11 @@ func (j *Judge) breaksClaim(n *store.Node) bool {
 		if !other.Filtered() {
 			continue
 		}
-		room := append(r.scratch[:0], r.claimGauge.Room(n, store.Later)...)
+		r.scratch = append(r.scratch[:0], r.claimGauge.Room(n, store.Later)...)
+		room := r.scratch
 		room.Add(claim.Shape.Request, 1)
 		before := other.Veto(store.StateOf(n, store.Later, room, -1))
 		room.Add(j.shape.Request, -1)
-		r.scratch = room
 		if before.Refusal == nil && other.Veto(store.StateOf(n, store.Later, room, 0)).Refusal != nil {
 			return true
 		}

@@ -77,9 +77,12 @@ func (t *Tree) build(nodes []*store.Node) {
 // replay plays a slot's matches again, as far up as it can make a difference.
 // A slot with a new name has moved in the order of names, so all of them can.
 func (t *Tree) replay(slot int32, all bool) {
-	best := slot
+	best, key := slot, t.keys[slot]
 	for i := len(t.keys) + int(slot); i > 1; i /= 2 {
-		best = t.better(best, t.winner(i^1))
+		rival := t.winner(i ^ 1)
+		if k := t.keys[rival]; k > key || k == key && t.tieBreak(best, rival) == rival {
+			best, key = rival, k
+		}
 		if t.winners[i/2] == best && best != slot && !all {
 			return
 		}
@@ -95,13 +98,16 @@ func (t *Tree) winner(i int) int32 {
 }
 
 func (t *Tree) better(a, b int32) int32 {
-	ka, kb := t.keys[a], t.keys[b]
-	switch {
-	case ka > kb:
+	if ka, kb := t.keys[a], t.keys[b]; ka > kb {
 		return a
-	case ka < kb:
+	} else if ka < kb {
 		return b
-	case ka == None:
+	}
+	return t.tieBreak(a, b)
+}
+
+func (t *Tree) tieBreak(a, b int32) int32 {
+	if t.keys[a] == None {
 		return min(a, b)
 	}
 	if t.Tie != nil {
