@@ -110,6 +110,9 @@ func (h *host) start(nodes []berth.Node, quotas []berth.Quota, extra ...schedule
 	if h.configure != nil {
 		opts = h.configure()
 	}
+	if h.durable == nil {
+		extra = append(extra, scheduler.WithoutStatuses())
+	}
 	return h.timed(func() (err error) {
 		if h.scheduler, err = scheduler.New(slices.Concat(opts, extra)...); err != nil {
 			return err
