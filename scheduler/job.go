@@ -22,12 +22,13 @@ func (s *Scheduler) SetJob(job berth.Job) error {
 }
 
 func (s *Scheduler) setJob(spec *berth.Job) error {
-	if old := s.store.Job(spec.Name); old != nil && old.SameMetadata(spec) && s.unparsed[spec.Name] == nil {
+	old := s.store.Job(spec.Name)
+	if old != nil && old.SameMetadata(spec) && s.unparsed[spec.Name] == nil {
 		parsed := convert(old.Groups[:len(spec.Groups)], func(g *store.Group) *store.Parsed { return g.Parsed })
-		return s.store.SetJob(spec, parsed)
+		return s.store.SetJob(old, spec, parsed)
 	}
 	parsed, warnings, failure := s.parser.parse(s.hooks, spec)
-	if err := s.store.SetJob(spec, parsed); err != nil {
+	if err := s.store.SetJob(old, spec, parsed); err != nil {
 		return err
 	}
 	for _, w := range warnings {

@@ -11,10 +11,10 @@ import (
 	"github.com/berth/berth"
 )
 
-// SetJob adds or replaces a valid job. parsed has an element for each group.
-func (s *Store) SetJob(spec *berth.Job, parsed []*Parsed) error {
+// SetJob adds or replaces a valid job. j is the job of that name, or nil, and parsed has an element for each group.
+func (s *Store) SetJob(j *Job, spec *berth.Job, parsed []*Parsed) error {
 	var few [4]*Shape
-	shapes, j := few[:0], s.Job(spec.Name)
+	shapes := few[:0]
 	var err error
 	for i := range spec.Groups {
 		if shape := s.shape(&spec.Groups[i], parsed[i]); shape != nil {

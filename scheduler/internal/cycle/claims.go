@@ -1,14 +1,12 @@
 package cycle
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/internal/timeline"
-	"github.com/berth/berth/scheduler/internal/evict"
 	"github.com/berth/berth/scheduler/internal/hook"
 )
 
@@ -134,8 +132,8 @@ func (c *Cycle) review() bool {
 	for i, j := range doubted {
 		j.Book.Doubted = false
 		if c.recentClaims(j) {
-			// The plan keeps what it has claimed. Only a filter that sees the session can already refuse that.
-			c.reviewNext = c.reviewNext || len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0 && !c.canMeet(j)
+			// The plan keeps what it has claimed, even if a filter already refuses that.
+			c.reviewNext = c.reviewNext || len(c.Hooks.CachedFilters)+len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0 && !c.canMeet(j)
 			continue
 		}
 		if len(j.Claims) == 0 || c.canMeet(j) {
@@ -157,7 +155,7 @@ func (c *Cycle) canMeet(j *store.Job) (ok bool) {
 		if c.Hooks.PreEnqueue(j) == nil {
 			ask := c.placer().Ask(j)
 			c.lift(j)
-			ok = c.placer().HoldsClaims(ask, store.Later)
+			ok = c.placer().HoldsClaims(ask, store.Later) || c.liftLater(j) && c.placer().HoldsClaims(ask, store.Later)
 		}
 	})
 	if failure != nil {
@@ -166,46 +164,25 @@ func (c *Cycle) canMeet(j *store.Job) (ok bool) {
 	return ok || failure != nil
 }
 
-// release evicts what is left of a gang that has stayed below its minimum, if every filter lets it.
-func (c *Cycle) release(j *store.Job) {
-	if c.Store.Now.Before(j.ShortSince.Add(c.config.ClaimTimeout)) {
-		// The clock has stepped back.
-		delete(c.short, j)
-		c.setExpiry(j)
-		return
-	}
-	if !j.Preemptible {
-		return
-	}
-	request, allowed := hook.Request{Store: c.Store, Job: j, View: store.Later}, true
-	failure := c.guard(func() {
-		for t := range j.Tasks() {
-			if t.Phase != store.Running {
-				continue
-			}
-			if t.Shield.Holds(c.Store.Now) {
-				c.trace.WakeAt(t.Shield.Until)
-			}
-			allowed = allowed && !c.recent(t) && !t.Shield.Holds(c.Store.Now) &&
-				c.Hooks.FilterVictim(hook.Threat{Victim: t, For: j, Action: evict.Release}) == nil
-			request.Victims = append(request.Victims, t)
+// liftLater lifts the claims that were made after the job's on its nodes, if there
+// is room for all, and reports whether it did. A filter's refusal that only those
+// cause must not drop the earlier claim, or two jobs could undo each other's for ever.
+func (c *Cycle) liftLater(j *store.Job) bool {
+	left := map[*store.Node]*store.Vector{}
+	var later []*store.Task
+	for _, t := range j.Claims {
+		n := t.Nominated
+		if left[n] == nil {
+			left[n] = new(slices.Clone(c.gauge.Room(n, store.Later)))
+			later = append(later, slices.DeleteFunc(slices.Clone(n.Claims), func(other *store.Task) bool { return other.Token < t.Token })...)
 		}
-		for _, t := range request.Victims {
-			c.Store.Try(t, store.Leaving, t.Node)
+		if !left[n].Covers(t.Shape.Request) {
+			return false
 		}
-		allowed = allowed && c.Hooks.FilterVictims(&request, evict.Release, "") == nil
-	})
-	switch {
-	case failure != nil:
-		c.failed(j, failure)
-		c.releaseAt = timeline.Earliest(c.releaseAt, c.Store.Now.Add(store.LongestBackoff))
-	case allowed:
-		slices.SortFunc(request.Victims, func(a, b *store.Task) int { return cmp.Compare(a.Token, b.Token) })
-		c.evictAll(request.Victims, evict.Release, "")
-		c.settle()
-	case slices.ContainsFunc(request.Victims, c.recent):
-		c.releaseAt = c.Store.Now
-	default:
-		c.releaseAt = timeline.Earliest(c.releaseAt, c.trace.Until)
+		left[n].Add(t.Shape.Request, -1)
 	}
+	for _, t := range later {
+		c.Store.Try(t, store.Pending, nil)
+	}
+	return len(later) > 0
 }

@@ -13,9 +13,9 @@ type Judge struct {
 	filters []hook.Fn[func(cache.NodeState) *hook.Refusal]
 	scorers []hook.Fn[func(cache.NodeState) float64]
 
-	// uses and trees are by view.
-	uses  [2]int
-	trees [2]*Tree
+	// usedAt, the store's version at the last use, and trees are by view.
+	usedAt [2]uint64
+	trees  [2]*Tree
 }
 
 func (j *Judge) prepare(r *Ranks, shape *store.Shape) {

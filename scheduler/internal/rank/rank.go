@@ -65,11 +65,12 @@ func (j *Judge) Best(view store.View) *store.Node {
 	if j.ranks.exhaustive {
 		return j.plainScan(view)
 	}
-	// A ranking costs more than a scan, so a shape that is used once does not get one.
-	if j.uses[view]++; j.uses[view] == 1 {
+	// A scan is quicker than building a ranking, and than catching up with changes to most nodes.
+	s, last := j.ranks.store, j.usedAt[view]
+	if j.usedAt[view] = s.Version(); last == 0 || s.Version()-last > uint64(len(s.Slots)/4) {
 		return j.scan(view)
 	}
-	return j.tree(view).Best(j.ranks.store)
+	return j.tree(view).Best(s)
 }
 
 func (j *Judge) plainScan(view store.View) (best *store.Node) {
