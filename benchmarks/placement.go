@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 	"time"
 
@@ -46,32 +47,41 @@ func (h *host) quietCycle() time.Duration {
 	}) / cycles
 }
 
-// turnover times the end of one task, the submission of another like it, and the
-// cycles that follow, on a full cluster with a backlog. A first round warms the rankings up.
+// turnover times the end of a random task, the submission of another like it, and the
+// cycles that follow, on a full cluster with a backlog. A first round builds the rankings.
 func turnover(w *workload) time.Duration {
-	h, round := filled(w), min(len(w.jobs)/8, 1000)
-	specs := make(map[string]int, len(w.jobs))
-	for i, j := range w.jobs {
-		specs[j.Name] = i
+	const round = 20_000
+	h, random := filled(w), rand.New(rand.NewPCG(1, 1))
+	specs, current := map[string]*berth.Job{}, map[string]scheduler.Attempt{}
+	for i := range w.jobs {
+		specs[w.jobs[i].Name] = &w.jobs[i]
 	}
-	running := h.binds
-	h.binds = nil
-	for i := range 2 * round {
-		if i == round {
-			runtime.GC()
-			h.lap()
-			h.binds = nil
+	var running []scheduler.Bind
+	started := 0
+	for i := 0; i < 2*round; {
+		for _, b := range h.binds {
+			running, current[b.Job] = append(running, b), b.Attempt
 		}
-		b := running[(i%round*2+i/round)*len(running)/(2*round)]
-		again := w.jobs[specs[b.Job]]
-		again.Name += "-again"
-		h.now = h.now.Add(time.Second)
+		started, h.binds = started+len(h.binds), h.binds[:0]
+		at := random.IntN(len(running))
+		b := running[at]
+		running[at], running = running[len(running)-1], running[:len(running)-1]
+		if status, _ := h.Status(b.Job); current[b.Job] != b.Attempt || len(status.Tasks) == 0 {
+			continue // It has been evicted.
+		}
+		again := *specs[b.Job]
+		again.Name = fmt.Sprint("again-", i)
+		specs[again.Name], h.now = &again, h.now.Add(time.Second)
 		h.end(b)
 		h.submit(again)
 		h.settle()
+		if i++; i == round {
+			runtime.GC()
+			h.spent, started = 0, 0
+		}
 	}
-	expect(len(h.binds) > round/2, "tasks start")
-	return h.lap() / time.Duration(round)
+	expect(started > round/2, "tasks start")
+	return h.lap() / round
 }
 
 // gangs returns so many tasks of so many GPUs, in jobs of a size.

@@ -42,7 +42,10 @@ func (j *Judge) Filtered() bool { return len(j.filters) > 0 }
 
 // Score returns the node's score in fixed point, or [None] if a task of the shape cannot go there.
 func (j *Judge) Score(n *store.Node, view store.View) int64 {
-	room := j.ranks.gauge.Room(n, view)
+	room := n.Idle
+	if len(n.Claims) > 0 || n.Leavers > 0 {
+		room = j.ranks.gauge.Room(n, view)
+	}
 	if !room.Covers(j.shape.Request) || !n.Kind.Accepts(j.shape) {
 		return None
 	}

@@ -25,7 +25,6 @@ type Ranks struct {
 	judges Shelf[*store.Shape, Judge]
 	sweeps int
 	sheet  sheet
-	slots  []int32
 	// stamp marks the memos on node kinds that belong to the scan in progress.
 	stamp uint64
 
@@ -67,7 +66,7 @@ func (j *Judge) Best(view store.View) *store.Node {
 	}
 	// A scan is quicker than building a ranking, and than catching up with changes to most nodes.
 	s, last := j.ranks.store, j.usedAt[view]
-	if j.usedAt[view] = s.Version(); last == 0 || s.Version()-last > uint64(len(s.Slots)/4) {
+	if j.usedAt[view] = s.Version(); last == 0 || s.Version()-last > uint64(len(s.Slots)/2) {
 		return j.scan(view)
 	}
 	return j.tree(view).Best(s)
@@ -84,16 +83,10 @@ func (j *Judge) plainScan(view store.View) (best *store.Node) {
 }
 
 func (j *Judge) scan(view store.View) *store.Node {
-	best, highest, order := int32(0), int64(None), j.ranks.store.Order()
-	j.scoreAll(view, func(slot int32, score int64) {
-		if score > highest || score == highest && order[slot] < order[best] {
-			best, highest = slot, score
-		}
-	})
-	if highest == None {
-		return nil
+	if best := j.scoreAll(view, nil); best >= 0 {
+		return j.ranks.store.Slots[best]
 	}
-	return j.ranks.store.Slots[best]
+	return nil
 }
 
 func (j *Judge) tree(view store.View) *Tree {
@@ -101,7 +94,7 @@ func (j *Judge) tree(view store.View) *Tree {
 	if j.trees[view] == nil {
 		j.trees[view] = &Tree{
 			Key:  func(n *store.Node) int64 { return j.Score(n, view) },
-			Fill: func(keys []int64) { j.scoreAll(view, func(slot int32, score int64) { keys[slot] = score }) },
+			Fill: func(keys []int64) { j.scoreAll(view, keys) },
 		}
 	}
 	t := j.trees[view]

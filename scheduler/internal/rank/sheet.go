@@ -61,46 +61,65 @@ func (sh *sheet) column(s *store.Store, id int) []int64 {
 	return c.room
 }
 
-// sift appends the slots that may have room for a request, going by its last three resources.
-func (sh *sheet) sift(s *store.Store, request []store.Amount, slots []int32) []int32 {
-	sh.refresh(s)
-	slots = append(slots, make([]int32, len(s.Slots))...)
-	if len(request) == 0 {
-		for i := range slots {
-			slots[i] = int32(i)
-		}
-		return slots
-	}
-	var rooms [3][]int64
-	var wants [3]int64
-	for i := range rooms {
-		a := request[max(len(request)-1-i, 0)]
-		rooms[i], wants[i] = sh.column(s, a.ID), a.Value
-	}
-	a, b, c, kept := rooms[0], rooms[1][:len(rooms[0])], rooms[2][:len(rooms[0])], 0
-	for i := range a {
-		// Without a branch, which the processor could not predict.
-		slots[kept] = int32(i)
-		kept += int(^uint64((a[i]-wants[0])|(b[i]-wants[1])|(c[i]-wants[2])) >> 63)
-	}
-	return slots[:kept]
+// A sieve passes the slots that may have room for a request, going by its last three resources.
+type sieve struct {
+	rooms [3][]int64
+	wants [3]int64
 }
 
-// scoreAll tells found of each slot that the shape can go on, with its score.
-func (j *Judge) scoreAll(view store.View, found func(slot int32, score int64)) {
+func (sh *sheet) sieve(s *store.Store, request []store.Amount) (v sieve) {
+	sh.refresh(s)
+	for i := range v.rooms {
+		// No resource has the ID -1, so every slot has none of it, and that is enough.
+		a := store.Amount{ID: -1}
+		if len(request) > 0 {
+			a = request[max(len(request)-1-i, 0)]
+		}
+		v.rooms[i], v.wants[i] = sh.column(s, a.ID), a.Value
+	}
+	return v
+}
+
+// next returns the first slot from one on that passes, or the number of slots.
+// It is kept out of line so that its loop has the registers to itself.
+//
+//go:noinline
+func (v *sieve) next(slot int) int {
+	a, x, y, z := v.rooms[0], v.wants[0], v.wants[1], v.wants[2]
+	b, c := v.rooms[1][:len(a)], v.rooms[2][:len(a)]
+	for uint(slot) < uint(len(a)) && (a[slot]-x)|(b[slot]-y)|(c[slot]-z) < 0 {
+		slot++
+	}
+	return slot
+}
+
+// scoreAll returns the slot with the highest score, or -1. If keys is not nil, it gets the score of each slot that may have room.
+func (j *Judge) scoreAll(view store.View, keys []int64) (best int) {
 	r := j.ranks
-	r.slots = r.sheet.sift(r.store, j.shape.Request, r.slots[:0])
+	v := r.sheet.sieve(r.store, j.shape.Request)
+	empty, order, highest := r.sheet.empty, r.store.Order(), int64(None)
 	r.stamp++
-	for _, slot := range r.slots {
+	best = -1
+	for slot := 0; slot < len(empty); slot++ {
 		// Empty nodes of one kind are the same to every cached hook.
-		kind, score := r.sheet.empty[slot], int64(0)
+		kind, score := empty[slot], int64(0)
+		if kind == nil || kind.Memo.Stamp != r.stamp {
+			if slot = v.next(slot); slot == len(empty) {
+				break
+			}
+			kind = empty[slot]
+		}
 		if kind != nil && kind.Memo.Stamp == r.stamp {
 			score = kind.Memo.Score
 		} else if score = j.Score(r.store.Slots[slot], view); kind != nil {
 			kind.Memo.Stamp, kind.Memo.Score = r.stamp, score
 		}
-		if score != None {
-			found(slot, score)
+		if keys != nil {
+			keys[slot] = score
+		}
+		if score > highest || score == highest && best >= 0 && order[slot] < order[best] {
+			best, highest = slot, score
 		}
 	}
+	return best
 }

@@ -45,10 +45,15 @@ func (t *Tree) Refresh(s *store.Store) {
 	} else {
 		t.torn = true
 		for n := s.Newest; n != nil && n.Version > t.version; n = n.Older {
-			key, renamed := t.Key(n), n.Named > t.version
-			if key != t.keys[n.Slot] || renamed || t.Tie != nil && key != None {
-				t.keys[n.Slot] = key
-				t.replay(n.Slot, renamed)
+			key, old := t.Key(n), t.keys[n.Slot]
+			t.keys[n.Slot] = key
+			switch {
+			case n.Named > t.version:
+				t.replay(n.Slot, true)
+			case key > old:
+				t.promote(n.Slot)
+			case key < old || t.Tie != nil && key != None:
+				t.replay(n.Slot, false)
 			}
 		}
 	}
@@ -87,6 +92,16 @@ func (t *Tree) replay(slot int32, all bool) {
 			return
 		}
 		t.winners[i/2] = best
+	}
+}
+
+// promote lets a slot whose key has risen take the matches that it now wins. It keeps those that it had won.
+func (t *Tree) promote(slot int32) {
+	if t.winner(1) == slot {
+		return
+	}
+	for i := (len(t.keys) + int(slot)) / 2; i > 0 && (t.winners[i] == slot || t.better(slot, t.winners[i]) == slot); i /= 2 {
+		t.winners[i] = slot
 	}
 }
 
