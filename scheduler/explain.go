@@ -89,8 +89,12 @@ func (s *Scheduler) nominated(j *store.Job) Reason {
 // victims, then the nodes, then the rest of the search for victims.
 func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
 	var first, last []Reason
-	// The order in which refusals were met depends on history. Those of the job itself stay ahead, as they came.
 	vetoes := slices.Clone(d.Vetoes)
+	if d.Relieved || slices.ContainsFunc(vetoes, func(v hook.Veto) bool { return v.Victim != nil }) {
+		// A refusal that victims would end, or might if they were not protected, is only a step of the search.
+		vetoes = slices.DeleteFunc(vetoes, func(v hook.Veto) bool { return v.Displacing })
+	}
+	// The order in which refusals were met depends on history. Those of the job itself stay ahead, as they came.
 	slices.SortStableFunc(vetoes, func(a, b hook.Veto) int {
 		if a.Action == "" || b.Action == "" {
 			return cmp.Compare(min(len(a.Action), 1), min(len(b.Action), 1))

@@ -125,6 +125,7 @@ func (s *search) searchPool() ([]hook.Assignment, bool) {
 		return nil, false
 	}
 	s.placer.Note(s.ask)
+	s.hooks.Trace.Relieved = true
 	start := s.mark()
 	s.doubt = s.ask.Unlike() || s.ask.Need > 1 && s.placer.Filtered(s.ask)
 	placed, ok := s.greedy()

@@ -41,7 +41,7 @@ func (s *Set) PreEnqueue(j *store.Job) *Refusal {
 
 // Admit returns the refusal to start the tasks, if any.
 func (s *Set) Admit(r *Request) *Refusal {
-	return veto(s, s.Admissions, Veto{Admission: true}, func(f func(*Request) *Refusal) *Refusal { return f(r) })
+	return veto(s, s.Admissions, Veto{Admission: true, Displacing: r.Displaces}, func(f func(*Request) *Refusal) *Refusal { return f(r) })
 }
 
 // Filter returns a general node filter's refusal, if any.

@@ -14,8 +14,8 @@ type Veto struct {
 	// Victim and Action are set where the refusal was of an eviction.
 	Victim *store.Task
 	Action string
-	// Admission says that it was a refusal of admission.
-	Admission bool
+	// Admission says that it was a refusal of admission, and Displacing that it came up only once others were to give way.
+	Admission, Displacing bool
 }
 
 // A Trace is what an attempt to start a job depended on. If the attempt fails,
@@ -31,6 +31,8 @@ type Trace struct {
 	Personal bool
 	// Admitted says that the job got as far as a search for nodes or victims.
 	Admitted bool
+	// Relieved says that some victims would get it admitted.
+	Relieved bool
 
 	// Now is the time of the attempt.
 	Now time.Time
