@@ -124,6 +124,6 @@ func TestTheHeapComesBackAfterAMillionDistinctJobs(t *testing.T) {
 		require.Len(t, s.Schedule(now).Removed, wave)
 	}
 	require.Equal(t, jobs/2, binds)
-	require.Less(t, live()-before, int64(2<<20))
+	require.Less(t, live()-before, int64(3<<19))
 	runtime.KeepAlive(s)
 }

@@ -82,7 +82,7 @@ func (c *Cycle) count(p *hook.Plugin, o hook.Opinion, old []hook.Opinion, i int)
 }
 
 func (c *Cycle) record(j *store.Job, some bool) {
-	if len(c.opinions) == 0 {
+	if c.opinions == nil {
 		c.opinions, c.due = map[*store.Job][]hook.Opinion{}, map[*store.Job]time.Time{}
 	}
 	var until time.Time
@@ -98,7 +98,10 @@ func (c *Cycle) record(j *store.Job, some bool) {
 	was, nominated := c.due[j]
 	n := c.nominee(j)
 	if len(n.Plugins) == 0 || !j.Preemptible || j.In[store.Running] == 0 {
-		delete(c.due, j)
+		if delete(c.due, j); len(c.opinions) == 0 {
+			// A map keeps its size for ever.
+			c.opinions, c.due = nil, nil
+		}
 		if nominated {
 			c.wakeBag(c.need(hook.Anything))
 		}
