@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"runtime"
 	"time"
 
@@ -87,4 +88,35 @@ func protectedCycle(w *workload) time.Duration {
 	h.settle()
 	expect(h.Explain("gang-0").Code() == cooldown.Name, "the job waits for a cooldown")
 	return h.quietCycle()
+}
+
+// wave times, for each job, a wave of urgent single tasks that all preempt at once, up to
+// their binds. What they lack is room on nodes of a size, or if capped, room in their quota.
+func wave(jobs, nodeSize int, capped bool) func(*workload) time.Duration {
+	return func(*workload) time.Duration {
+		w, room := &workload{quotas: []berth.Quota{{Name: "team"}}}, jobs
+		if capped {
+			w.quotas[0].Max, room = berth.Resources{gpu: int64(jobs)}, 2*jobs
+		}
+		for i := range room / nodeSize {
+			size := int64(nodeSize)
+			w.nodes = append(w.nodes, berth.Node{Name: fmt.Sprint("node-", i), Allocatable: berth.Resources{berth.CPU: size * 4000, berth.Memory: size << 34, gpu: size}})
+		}
+		singles := func(prefix string, priority int) []berth.Job {
+			list := gangs(jobs, 1, 1, priority)
+			for i := range list {
+				list[i].Name, list[i].Quota = prefix+list[i].Name, "team"
+			}
+			return list
+		}
+		w.jobs = singles("low-", 0)
+		h, high := filled(w), singles("high-", urgent)
+		h.now = h.now.Add(time.Second)
+		runtime.GC()
+		h.lap()
+		h.submit(high...)
+		h.settle()
+		expect(h.evictions == jobs && len(h.binds) == 2*jobs, "each job evicts one and starts")
+		return h.lap() / time.Duration(jobs)
+	}
 }

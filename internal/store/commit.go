@@ -83,8 +83,9 @@ func (s *Store) BackOff(j *Job) {
 // Stamp gives the present time to whatever was reported of a task since the last cycle.
 func (s *Store) Stamp(t *Task) {
 	if t.Phase.Holds() && t.Since.IsZero() {
+		// Committing it anew marks its node, and finds it its place among the victims.
 		t.Since = s.Now
-		s.touch(t.Node)
+		s.commit(t, t.Phase, t.Node)
 	}
 	if t.Exit != nil && t.Exit.Since.IsZero() {
 		t.Exit.Since = s.Now

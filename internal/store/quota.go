@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -44,12 +43,6 @@ type Usage struct {
 	// Protected is what non-preemptible jobs hold or are promised, and
 	// ProtectedLeaving the part of it that is about to be freed.
 	Protected, ProtectedLeaving Vector
-}
-
-// A Tier is the possible victims of one priority, in no order.
-type Tier struct {
-	Priority int
-	Tasks    []*Task
 }
 
 type quotaTable struct {
@@ -218,24 +211,3 @@ func (q *Quota) link(sign int64) {
 
 // Committed returns what the subtree will hold once leaving tasks are gone and claims are met.
 func (u *Usage) Committed(id int) int64 { return u.Used.At(id) - u.Leaving.At(id) + u.Claimed.At(id) }
-
-// index adds a running, preemptible task to its quota's victims, or takes it out.
-func (s *Store) index(t *Task, sign int) {
-	q, priority := t.Job.Quota, t.Job.Priority
-	s.Evictable += sign
-	q.Evictable += sign
-	i, found := slices.BinarySearchFunc(q.Victims, priority, func(t *Tier, p int) int { return cmp.Compare(t.Priority, p) })
-	if !found {
-		q.Victims = slices.Insert(q.Victims, i, &Tier{Priority: priority})
-	}
-	tier := q.Victims[i]
-	if sign > 0 {
-		t.inTier = int32(len(tier.Tasks))
-		tier.Tasks = append(tier.Tasks, t)
-		return
-	}
-	cut(&tier.Tasks, t.inTier).inTier = t.inTier
-	if len(tier.Tasks) == 0 {
-		q.Victims = slices.Delete(q.Victims, i, i+1)
-	}
-}

@@ -71,7 +71,7 @@ func (s *search) compare(a, b *store.Task) int {
 	if c := s.hooks.OrderVictims(a, b); c != 0 {
 		return c
 	}
-	return cmp.Or(b.Since.Compare(a.Since), cmp.Compare(b.Token, a.Token))
+	return store.CompareBinds(b, a)
 }
 
 // pools returns the passes of the search. Plugins are asked only if the core has a candidate.
@@ -123,7 +123,7 @@ func (s *search) size() (tasks int) {
 		tasks = s.store.Evictable - s.quota.Evictable
 	default:
 		s.eachTier(func(tier *store.Tier) bool {
-			tasks += len(tier.Tasks)
+			tasks += tier.Len
 			return true
 		})
 	}
@@ -166,8 +166,8 @@ func (s *search) inAnyOrder(yield func(*store.Task) bool) {
 		return
 	}
 	for tier := range s.eachTier {
-		for _, t := range tier.Tasks {
-			if t.Phase == store.Running && !yield(t) {
+		for _, t := range slices.Backward(tier.ByBind()) {
+			if t != nil && t.Phase == store.Running && !yield(t) {
 				return
 			}
 		}
@@ -185,17 +185,34 @@ func (s *search) sortedNominees() (jobs []*store.Job) {
 	return jobs
 }
 
-// inOrder is inAnyOrder, with the first victim first. Most callers stop early, so it does not sort them all.
+// inOrder is inAnyOrder, with the first victim first. Most callers stop early, so
+// it merges runs that are in order already, each with its first victim at the end.
 func (s *search) inOrder(yield func(*store.Task) bool) {
-	order := heap.Order[*store.Task]{Less: func(a, b *store.Task) bool { return s.compare(a, b) < 0 }}
-	var tasks []*store.Task
-	for t := range s.inAnyOrder {
-		order.Push(&tasks, t)
+	var runs [][]*store.Task
+	order := heap.Order[[]*store.Task]{Less: func(a, b []*store.Task) bool { return s.compare(a[len(a)-1], b[len(b)-1]) < 0 }}
+	push := func(run []*store.Task) {
+		for len(run) > 0 && run[len(run)-1] == nil {
+			run = run[:len(run)-1]
+		}
+		if len(run) > 0 {
+			order.Push(&runs, run)
+		}
 	}
-	for len(tasks) > 0 {
-		if !yield(order.Remove(&tasks, 0)) {
+	if s.action == Requeue || len(s.hooks.VictimOrders) > 0 || s.Exhaustive {
+		for run := range slices.Chunk(slices.Collect(s.inAnyOrder), 1) {
+			push(run)
+		}
+	} else {
+		for tier := range s.eachTier {
+			push(tier.ByBind())
+		}
+	}
+	for len(runs) > 0 {
+		run := order.Remove(&runs, 0)
+		if t := run[len(run)-1]; t.Phase == store.Running && !yield(t) {
 			return
 		}
+		push(run[:len(run)-1])
 	}
 }
 
