@@ -40,6 +40,10 @@ func (j Job) Annotation(key string) (string, bool) {
 // is negative if j goes first. Job order hooks play no part.
 func (j Job) Compare(other Job) int { return store.CompareJobs(j.get(), other.get()) }
 
+// QueuedAt returns the job's submit time, or that of its last requeue. For a job
+// that was set without one, it is zero until a cycle has seen the job.
+func (j Job) QueuedAt() time.Time { return j.get().QueuedAt }
+
 // Minimum returns how many tasks must start together.
 func (j Job) Minimum() int { return j.get().Minimum() }
 

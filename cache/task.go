@@ -24,6 +24,11 @@ const (
 	Finished = Phase(store.Finished)
 )
 
+// String returns the phase's name.
+func (p Phase) String() string {
+	return [...]string{"pending", "claimed", "running", "leaving", "stuck", "finished", "unknown"}[min(p, Finished+1)]
+}
+
 // Task is one task of a job, or a foreign one.
 type Task store.Ref[store.Task]
 
@@ -68,7 +73,8 @@ func (t Task) NominatedNode() (Node, bool) {
 }
 
 // BoundAt returns when the task was bound, or the zero time if it holds no room.
-// For a task that the host reported as running, it is the time of the first cycle to see that.
+// For a task that the host reported as running, it is the start that the host gave,
+// or else the time of the first cycle to see that.
 func (t Task) BoundAt() time.Time {
 	if p := t.get(); p.Phase.Holds() {
 		return p.Since

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/berth/berth"
+	"github.com/berth/berth/cache"
 	"github.com/berth/berth/plugins"
 	"github.com/berth/berth/plugins/cooldown"
 	"github.com/berth/berth/plugins/expectedruntime"
@@ -126,4 +127,43 @@ func TestTheHeapComesBackAfterAMillionDistinctJobs(t *testing.T) {
 	require.Equal(t, jobs/2, binds)
 	require.Less(t, live()-before, int64(3<<19))
 	runtime.KeepAlive(s)
+}
+
+func TestJobsThatKeepWakingDoNotUseUpTheWorkLimit(t *testing.T) {
+	h := newHost(t, scheduler.WithWorkLimit(5), with(func(r *scheduler.Registry) {
+		r.AddPreEnqueueFn(func(_ *scheduler.Session, j cache.Job) scheduler.Verdict {
+			if j.Priority() > 0 {
+				return scheduler.Refuse("never")
+			}
+			return scheduler.Allow
+		})
+	}))
+	for i := range 12 {
+		h.submit(job(fmt.Sprint("refused", i), 1, 1, 1))
+	}
+	h.submit(job("fits", 0, 1, 1))
+	var binds []int
+	for size := range int64(3) {
+		h.node("n", size+1)
+		binds = append(binds, len(h.cycle().Binds))
+	}
+	require.Equal(t, []int{0, 0, 1}, binds)
+}
+
+func TestAWaveOfPreemptionsInAFullQuotaTriesEachJobAFewTimes(t *testing.T) {
+	const jobs = 100
+	h := newHost(t, scheduler.WithPlugins(plugins.Default()...))
+	h.node("n", 2*jobs)
+	require.NoError(t, h.SetQuota(berth.Quota{Name: "team", Max: gpus(jobs)}))
+	var plan scheduler.Plan
+	for priority := range 2 {
+		for i := range jobs {
+			j := job(fmt.Sprint(priority, "-", i), priority, 1, 1)
+			j.Quota = "team"
+			h.submit(j)
+		}
+		plan = h.start()
+	}
+	require.Len(t, plan.Evictions, jobs)
+	require.LessOrEqual(t, h.metric("attempts_total"), int64(4*jobs))
 }

@@ -30,13 +30,21 @@ const (
 	TaskStaying = EventKind(store.TaskStaying)
 	// TaskGone is a task that no longer holds room. Causes: "finished", "exited", "bind-failed", "removed", "reported".
 	TaskGone = EventKind(store.TaskGone)
-	// ClaimMade is a task that was promised room. Causes: an [Action], "restored".
+	// ClaimMade is a task that was promised room. Causes: an [Action], "bind-failed", "restored".
 	ClaimMade = EventKind(store.ClaimMade)
 	// ClaimDropped is the end of a promise. Causes: "bound", "timeout", "unmet", "outranked", "removed".
 	ClaimDropped = EventKind(store.ClaimDropped)
 	// Notified is a call of [Notify]. The cause is the plugin's name.
 	Notified = EventKind(store.Notified)
 )
+
+// String returns the kind's name.
+func (k EventKind) String() string {
+	return [...]string{
+		"unknown", "node-set", "node-removed", "quota-changed", "job-added", "job-changed", "job-removed",
+		"task-placed", "task-leaving", "task-staying", "task-gone", "claim-made", "claim-dropped", "notified", "unknown",
+	}[min(k, Notified+1)]
+}
 
 // An Event is one committed change, never a trial. It is delivered at the end
 // of the call or the commit that made it, so views show the state after all of that.

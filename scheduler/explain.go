@@ -80,7 +80,7 @@ func (s *Scheduler) nominated(j *store.Job) Reason {
 		where += " and others"
 	}
 	return Reason{
-		Code: CodeNominated, Until: first.Since.Add(s.claimTimeout),
+		Code: CodeNominated, Until: j.ClaimedAt().Add(s.claimTimeout),
 		Message: "it is nominated to " + where + ", and its room is claimed",
 	}
 }
@@ -90,10 +90,9 @@ func (s *Scheduler) nominated(j *store.Job) Reason {
 func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
 	var first, last []Reason
 	vetoes := slices.Clone(d.Vetoes)
-	if d.Relieved || slices.ContainsFunc(vetoes, func(v hook.Veto) bool { return v.Victim != nil }) {
-		// A refusal that victims would end, or might if they were not protected, is only a step of the search.
-		vetoes = slices.DeleteFunc(vetoes, func(v hook.Veto) bool { return v.Displacing })
-	}
+	// A refusal that victims would end, or might if they were not protected, is only a step of the search.
+	steps := d.Relieved || d.Shielded.Victim != nil || slices.ContainsFunc(vetoes, func(v hook.Veto) bool { return v.Victim != nil })
+	vetoes = slices.DeleteFunc(vetoes, func(v hook.Veto) bool { return v.Displacing && (steps || d.Census.Taken && s.limitsNothing(v)) })
 	// The order in which refusals were met depends on history. Those of the job itself stay ahead, as they came.
 	slices.SortStableFunc(vetoes, func(a, b hook.Veto) int {
 		if a.Action == "" || b.Action == "" {
@@ -114,6 +113,12 @@ func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
 			*list = append(*list, reasonOf(v))
 		}
 	}
+	if t := d.Shielded.Victim; t != nil {
+		first = append(first, Reason{
+			Code: CodeEvictionFailed, Action: Action(d.Shielded.Action), Victim: t.Job.Name, Until: t.Shield.Until,
+			Message: "its last eviction failed, and it is left alone",
+		})
+	}
 	for i, search := range d.Searches {
 		// That the victims would not do is said once, of the last action to find that.
 		again := search.Outcome == hook.NotEnough &&
@@ -123,6 +128,12 @@ func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
 		}
 	}
 	return slices.Concat(first, s.census(d.Census), last)
+}
+
+// limitsNothing reports whether a refusal's limit is all that the cluster has, so that it only repeats the lack of room.
+func (s *Scheduler) limitsNothing(v hook.Veto) bool {
+	r := s.store.Resource(v.Resource)
+	return r != nil && v.Limit >= s.store.Total.At(r.ID)
 }
 
 func reasonOf(v hook.Veto) Reason {

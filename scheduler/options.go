@@ -76,7 +76,8 @@ func WithSearchBudget(steps int) Option { return func(o *options) { o.Budget = s
 // places or evicts. A gang is never split, so a cycle may go over by one. The rest
 // follows in the same order, and [Plan.NextWake] asks for it at once. Zero, the
 // default, is no limit. Writing statuses, and queueing jobs that have no submit
-// time, take one short step for each job and are not counted.
+// time, take one short step for each job and are not counted. Nor is refusing a job
+// again before the rest has followed, or jobs that keep waking could starve the others.
 func WithWorkLimit(units int) Option { return func(o *options) { o.WorkLimit = units } }
 
 // WithoutShortcuts turns off rankings, classes, parking, hints and pruning: every

@@ -36,6 +36,8 @@ const (
 	CodeGang = "gang"
 	// CodeNoVictims is an action whose legal victims would not make room.
 	CodeNoVictims = "no-victims"
+	// CodeEvictionFailed is a victim that is left alone for a backoff, after its eviction failed.
+	CodeEvictionFailed = "eviction-failed"
 	// CodeBudget is an action whose search ran out of budget.
 	CodeBudget = "budget"
 )

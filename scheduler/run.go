@@ -49,7 +49,7 @@ func (l *loop) wake() {
 	}
 }
 
-// Run schedules on the wall clock until ctx ends, and then returns its error. It
+// Run schedules on the wall clock until ctx ends, and then returns its cause. It
 // sleeps until a call changes something or a plan's next wake-up comes. When it
 // returns, none of its goroutines is left, and calling it again goes on where it
 // stopped. The host must not call Schedule meanwhile.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/internal/timeline"
 )
 
 // Schedule runs one cycle at the given time, and returns what the host must do.
@@ -18,7 +19,6 @@ func (s *Scheduler) Schedule(now time.Time) Plan {
 	s.parseAgain()
 	done := s.cycle.Run()
 	plan := Plan{
-		NextWake: done.NextWake,
 		Binds: convert(done.Bound, func(t *store.Task) Bind {
 			return Bind{t.Job.Name, t.ID, t.Node.Name, Attempt(t.Token)}
 		}),
@@ -28,6 +28,7 @@ func (s *Scheduler) Schedule(now time.Time) Plan {
 		Nominations:  convert(done.Nominated, func(t *store.Task) Nomination { return Nomination{t.Job.Name, t.ID, t.Node.Name} }),
 		PluginStates: s.saveStates(),
 	}
+	plan.NextWake = timeline.Earliest(done.NextWake, s.saveAgainAt)
 	plan.Statuses, plan.Removed = s.statuses(done.Changed)
 	if len(plan.Statuses)+len(plan.Removed)+len(plan.PluginStates) > 0 {
 		s.store.Seq++

@@ -43,8 +43,9 @@ type Scheduler struct {
 	warned   map[string][]Warning
 	// unparsed are the jobs that a parse hook failed on, kept to be set again after their backoff.
 	unparsed map[string]*berth.Job
-	// savedAt is the store's revision when plugin states were last saved.
-	savedAt uint64
+	// savedAt is the store's revision when plugin states were last saved, and saveAgainAt the end of the backoff if that failed.
+	savedAt     uint64
+	saveAgainAt time.Time
 
 	loop loop
 }

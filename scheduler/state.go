@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"hash/crc32"
+	"time"
 
 	"go.uber.org/multierr"
 
 	"github.com/berth/berth"
+	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/hook"
 )
 
@@ -45,14 +47,15 @@ func (r *Registry) KeepState(version int, save func() []byte, load func(version 
 }
 
 func (s *Scheduler) saveStates() (changed []PluginState) {
-	if s.savedAt == s.store.Revision {
+	if s.savedAt == s.store.Revision && (s.saveAgainAt.IsZero() || s.store.Now.Before(s.saveAgainAt)) {
 		return nil
 	}
-	s.savedAt = s.store.Revision
+	s.savedAt, s.saveAgainAt = s.store.Revision, time.Time{}
 	for _, k := range s.states {
 		var data []byte
 		if failure := s.hooks.Call(k.plugin, func() { data = k.save() }); failure != nil {
 			s.hookFailed(nil, failure)
+			s.saveAgainAt = s.store.Now.Add(store.LongestBackoff)
 		} else if !bytes.Equal(data, k.last) {
 			k.last = bytes.Clone(data)
 			changed = append(changed, PluginState{FormatVersion, k.plugin.Name, k.version, bytes.Clone(data), crc32.ChecksumIEEE(data)})

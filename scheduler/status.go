@@ -26,7 +26,7 @@ type Status struct {
 	// RequeueNotBefore is the end of the delay after the job's last requeue. A
 	// Kubernetes host may mirror it to the annotation kai.scheduler/requeue-not-before.
 	RequeueNotBefore time.Time `json:"requeueNotBefore,omitzero"`
-	// ShortSince is when the job was first seen running below its minimum.
+	// ShortSince is when failed binds or lost tasks left the job running below its minimum.
 	ShortSince time.Time `json:"shortSince,omitzero"`
 	// Backoff is the wait after a failed bind or hook.
 	Backoff *Backoff `json:"backoff,omitempty"`

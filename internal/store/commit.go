@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 var noTime time.Time
 
@@ -35,7 +39,8 @@ func (s *Store) listClaim(t *Task, cause string) {
 		j.inClaimants = int32(len(s.Claimants))
 		s.Claimants = append(s.Claimants, j)
 	}
-	j.Claims, t.Nominated = append(j.Claims, t), t.Node
+	i, _ := slices.BinarySearchFunc(j.Claims, t.Token, func(c *Task, token uint64) int { return cmp.Compare(c.Token, token) })
+	j.Claims, t.Nominated = slices.Insert(j.Claims, i, t), t.Node
 	s.emitTask(ClaimMade, cause, t, t.Node)
 }
 
@@ -61,6 +66,9 @@ func (s *Store) Evict(t *Task, action, forJob string) {
 	t.Exit = &Exit{Token: s.next(), Since: s.Now, Action: action, For: forJob}
 	s.emitTask(TaskLeaving, action, t, t.Node)
 }
+
+// ActionRequeue is the action of the evictions that go with [Store.Requeue].
+const ActionRequeue = "requeue"
 
 // Requeue sends a job to the back of its priority, with a delay before it may be nominated again.
 func (s *Store) Requeue(j *Job, delay time.Duration) {
@@ -107,11 +115,16 @@ func (s *Store) Settle(j *Job, extra bool) {
 	} else if running > 0 && j.Started.IsZero() {
 		j.Started = s.Now
 	}
-	if running == 0 || missing <= 0 {
+	switch {
+	case j.ShortSince.IsZero():
+		if running > 0 && missing > 0 && !j.intact {
+			j.ShortSince = s.Now
+		}
+	// After a failure, only binds that are confirmed make a gang whole.
+	case running == 0, missing <= 0 && (j.Backoff == nil || j.allConfirmed()):
 		j.ShortSince = noTime
-	} else if j.ShortSince.IsZero() {
-		j.ShortSince = s.Now
 	}
+	j.noteIntact()
 	// A run of extras would otherwise read all of the job's tasks for each one.
 	if extra && j.Gang && j.Whole == 1 && j.LastBound >= s.Now.UnixMilli() {
 		return
@@ -120,6 +133,8 @@ func (s *Store) Settle(j *Job, extra bool) {
 		s.weigh(j)
 	}
 }
+
+func (j *Job) noteIntact() { j.intact = j.In[Running] > 0 && j.ShortSince.IsZero() }
 
 // weigh records what evicting one task of the job costs, and marks the nodes on which that has changed.
 func (s *Store) weigh(j *Job) {

@@ -21,6 +21,9 @@ type Job struct {
 	// one is evicted, and LastBound is the latest of their bind times in
 	// milliseconds. All three are as of the last [Store.Settle].
 	Gang bool
+	// intact says that the job has had its minimum and lost no task since. If it
+	// is below its minimum, that has been raised, which is no reason to release it.
+	intact bool
 	// Book is for the cycle's own use.
 	Book Book
 	// In counts the tasks in each phase, trials included.
@@ -48,6 +51,8 @@ type Book struct {
 	Doubted bool
 	// Waiting says that, when last settled, the job was below its minimum and had the tasks to reach it.
 	Waiting bool
+	// RefusedIn is the round of cycles in which the job was last refused.
+	RefusedIn uint16
 }
 
 // Presence says whether the host wants a job.
@@ -76,7 +81,7 @@ type Standing struct {
 	Started time.Time
 	// NotBefore is the end of the delay after a requeue.
 	NotBefore time.Time
-	// ShortSince is when the job was first seen running below its minimum.
+	// ShortSince is when failed binds or lost tasks left the job running below its minimum.
 	ShortSince time.Time
 	Backoff    *Backoff
 	// Departed counts the tasks that finished and were then removed.
@@ -136,6 +141,11 @@ func (j *Job) Placed() int { return int(j.In[Running] + j.In[Leaving] + j.In[Stu
 
 // Ready reports whether the job has a task to place, and enough of them for its minimum.
 func (j *Job) Ready() bool { return j.Presence == Set && j.Unplaced() >= max(j.Missing(), 1) }
+
+// ClaimedAt returns the time of the oldest of the job's claims, of which it must have one.
+func (j *Job) ClaimedAt() time.Time {
+	return slices.MinFunc(j.Claims, func(a, b *Task) int { return a.Since.Compare(b.Since) }).Since
+}
 
 // Tasks yields all of the job's tasks.
 func (j *Job) Tasks() iter.Seq[*Task] {

@@ -36,6 +36,8 @@ func (s *Store) SetTask(spec *berth.Task) error {
 func (s *Store) named(j *Job, spec *berth.Task) (*Task, error) {
 	t, g := j.Task(spec.ID), j.group(spec.Group)
 	switch {
+	case t != nil && t.Named && t.Retired && spec.Node == "" && !spec.Finished:
+		return nil, fault("task", spec.ID, "ID", "a removed task with that ID is still leaving")
 	case t != nil && t.Named && (t.Group == g || t.Retired):
 		return t, nil
 	case t != nil && !t.Named || slices.ContainsFunc(j.Groups, func(g *Group) bool { return g.Shape != nil && g.count > 0 }):
@@ -96,8 +98,8 @@ func (s *Store) adopt(t *Task, node string, started time.Time) {
 	if t.Phase == Claimed {
 		s.DropClaims(t.Job, CauseBound)
 	}
-	if t.Job.In[Running] == 0 && !t.Retired {
-		t.Job.Started = started
+	if j := t.Job; !t.Retired && (j.In[Running] == 0 || !started.IsZero() && (j.Started.IsZero() || started.Before(j.Started))) {
+		j.Started = started
 	}
 	s.place(t, s.node(node), CauseReported)
 	t.Since, t.Confirmed = started, true

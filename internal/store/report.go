@@ -50,19 +50,28 @@ func (s *Store) confirm(t *Task) {
 	}
 	t.Confirmed = true
 	// A gang's failures are forgotten only once it is whole, or its good binds would reset the doubling.
-	if j := t.Job; j.Backoff != nil && !j.Backoff.Holds(s.Now) && j.allConfirmed() {
-		j.Backoff = nil
+	if j := t.Job; (j.Backoff != nil || !j.ShortSince.IsZero()) && j.allConfirmed() {
+		if !j.ShortSince.IsZero() {
+			j.ShortSince, j.intact = noTime, true
+		}
+		if !j.Backoff.Holds(s.Now) {
+			j.Backoff = nil
+		}
 	}
 	s.emit(Event{Kind: Noted, Cause: CauseConfirmed, Job: t.Job})
 }
 
+// allConfirmed reports whether the job has its minimum, with no bind that could still fail.
 func (j *Job) allConfirmed() bool {
+	if j.Missing() > 0 {
+		return false
+	}
 	for t := range j.Tasks() {
 		if t.Phase == Running && !t.Confirmed {
 			return false
 		}
 	}
-	return j.Missing() <= 0
+	return true
 }
 
 func (s *Store) failBind(t *Task) {
@@ -71,8 +80,14 @@ func (s *Store) failBind(t *Task) {
 	if b := j.Backoff; b == nil || !b.Until.IsZero() && !t.Since.Before(b.Until) {
 		s.BackOff(j)
 	}
+	n, bind := t.Node, t.Record
 	if s.unplace(t, Pending, CauseBindFailed); t.Retired {
 		s.delete(t)
+	} else if bind.Phase == Running && j.Presence == Set && j.Missing() > 0 && n.Kind.Present {
+		// Without a claim the room would go to others during the backoff, even to those evicted for it.
+		s.commit(t, Claimed, n)
+		t.Token, t.Since = bind.Token, bind.Since
+		s.listClaim(t, CauseBindFailed)
 	}
 }
 
@@ -82,6 +97,10 @@ func (s *Store) failEviction(t *Task) {
 		return
 	}
 	s.commit(t, Running, t.Node)
+	if j := t.Job; t.Exit.Action == ActionRequeue && j.Placed() == int(j.In[Running]) && j.Missing() <= 0 {
+		// Nothing came of the requeue, so it earns no delay.
+		j.NotBefore = noTime
+	}
 	t.Exit, t.Shield = nil, failedAgain(t.Shield)
 	s.emitTask(TaskStaying, CauseEvictionFailed, t, t.Node)
 }
@@ -112,6 +131,9 @@ func (s *Store) exit(t *Task, cause string) {
 func (s *Store) unplace(t *Task, phase Phase, cause string) {
 	n := t.Node
 	s.emitTask(TaskGone, cause, t, n)
+	if t.Job != nil && t.Phase == Running && phase != Finished {
+		t.Job.intact = false
+	}
 	s.withdraw(t)
 	t.Node, t.Record = nil, Record{Phase: phase, Named: t.Named, Retired: t.Retired}
 	if g := t.Group; g != nil && g.Shape != nil {

@@ -1,11 +1,6 @@
 package store
 
-import (
-	"cmp"
-	"slices"
-
-	"github.com/berth/berth"
-)
+import "github.com/berth/berth"
 
 // RestoreJob adds a job that is known from its status alone, until the host sets it.
 func (s *Store) RestoreJob(name, quota string, preemptible bool, standing Standing) *Job {
@@ -52,8 +47,7 @@ func (s *Store) FinishRestore(j *Job, removed bool) {
 			s.listClaim(t, CauseRestored)
 		}
 	}
-	slices.SortStableFunc(j.Claims, func(a, b *Task) int { return cmp.Compare(a.Token, b.Token) })
-	if removed {
+	if j.noteIntact(); removed {
 		s.RemoveJob(j.Name)
 	}
 }

@@ -211,6 +211,9 @@ func (s *Store) withdraw(t *Task) {
 // commit moves a task for good between the phases before Finished.
 func (s *Store) commit(t *Task, phase Phase, n *Node) {
 	indexed := t.Job != nil && t.Job.Preemptible
+	if t.Job != nil && t.Phase == Running && phase != Running {
+		t.Job.intact = false
+	}
 	if indexed && t.Phase == Running {
 		s.index(t, -1)
 	}

@@ -296,11 +296,17 @@ func (a *audit) checkStatuses() *Failure {
 	for i := range b.Jobs {
 		j := &b.Jobs[i]
 		status, ok := a.stored.Statuses[j.Name]
+		if b.Missing(j.Name) <= 0 && status.Backoff == nil {
+			// Only after a failure does it take confirmed binds to make a gang whole.
+			j.ShortSince, j.intact = time.Time{}, b.Count(j.Name, cache.Running) > 0
+		}
 		switch {
 		case !ok || status.Removed != j.Removed || len(status.Tasks) != b.Count(j.Name)-b.Count(j.Name, cache.Pending):
 			return broke(G9, "the stored status of job %s is out of date: %+v", j.Name, status)
 		case !status.StartedAt.Equal(j.StartedAt) && b.Count(j.Name, cache.Running) > 0:
 			return broke(G9, "job %s started at %v, and its status says %v", j.Name, j.StartedAt, status.StartedAt)
+		case !status.ShortSince.Equal(j.ShortSince):
+			return broke(G9, "job %s has been below its minimum since %v, and its status says %v", j.Name, j.ShortSince, status.ShortSince)
 		case j.order != 0 && (status.Order != j.order || !status.RequeueNotBefore.Equal(j.RequeueNotBefore)) && !a.requeued(j.Name):
 			return broke(G9, "job %s was not requeued, and its place in the queue or its requeue delay has changed", j.Name)
 		}

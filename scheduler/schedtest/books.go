@@ -33,7 +33,7 @@ type Job struct {
 	Removed bool
 	// StartedAt is when the job last went from no running task to some.
 	StartedAt time.Time
-	// ShortSince is when it was first seen running below its minimum, if it is.
+	// ShortSince is when failed binds or lost tasks left it running below its minimum, until it is made whole.
 	ShortSince time.Time
 	// RequeueNotBefore and BackoffUntil are as the last plan gave them.
 	RequeueNotBefore, BackoffUntil time.Time
@@ -41,6 +41,8 @@ type Job struct {
 	departed int
 	// order is the job's place in the queue, or zero until a plan has given it.
 	order uint64
+	// intact says that the job has had its minimum, and lost no task since.
+	intact bool
 	// unset says that the host has not set the job since a restart.
 	unset bool
 	// shaken says that something since the last cycle allows its claims to be dropped.

@@ -133,12 +133,12 @@ func (b *Books) setNamed(spec *berth.Task, seq uint64) {
 func (b *Books) adopt(t *Task, spec *berth.Task, seq uint64) {
 	if j := b.Job(t.Job); !t.Placed() || t.Node != spec.Node {
 		b.unplace(t, cache.Pending)
-		if j.shaken = true; b.Count(j.Name, cache.Running) == 0 {
+		if j.shaken = true; b.Count(j.Name, cache.Running) == 0 || !t.Surplus && !spec.Started.IsZero() && (j.StartedAt.IsZero() || spec.Started.Before(j.StartedAt)) {
 			j.StartedAt = spec.Started
 		}
 		t.Phase, t.Node, t.Since, t.token = cache.Running, spec.Node, spec.Started, scheduler.Attempt(seq+1)
 	}
-	if t.unconfirmed = false; spec.Leaving || t.Surplus {
+	if b.confirm(t); spec.Leaving || t.Surplus {
 		b.leave(t)
 	}
 }
@@ -153,6 +153,7 @@ func (b *Books) removeTask(job, id string) {
 			j.departed++
 		}
 	}
+	b.lose(t)
 	t.Phase, t.Surplus = cache.Pending, true
 	b.sweep()
 }
@@ -165,18 +166,20 @@ func (b *Books) report(r scheduler.Report) {
 	}
 	switch r.Outcome {
 	case scheduler.Bound:
-		t.unconfirmed = false
+		b.confirm(t)
 		return
 	case scheduler.BindFailed:
 		if !t.unconfirmed {
 			return
 		}
-		b.unplace(t, cache.Pending)
+		b.failBind(t)
 	case scheduler.EvictionFailed:
 		if r.Attempt != t.eviction {
 			return
 		}
 		t.Phase, t.eviction, t.leftAt = cache.Running, 0, time.Time{}
+		// That may undo the delay of a requeue.
+		b.Job(r.Job).order = 0
 	case scheduler.Leaving:
 		if t.Phase != cache.Running {
 			t.eviction = 0
@@ -193,11 +196,40 @@ func (b *Books) report(r scheduler.Report) {
 	b.sweep()
 }
 
+func (b *Books) confirm(t *Task) {
+	if j := b.Job(t.Job); t.unconfirmed {
+		if t.unconfirmed = false; !j.ShortSince.IsZero() && b.whole(j.Name) {
+			j.ShortSince, j.intact = time.Time{}, true
+		}
+	}
+}
+
+// whole reports whether a job has its minimum, with every bind confirmed.
+func (b *Books) whole(job string) bool {
+	return b.Missing(job) <= 0 && !slices.ContainsFunc(b.Tasks, func(t Task) bool { return t.Job == job && t.Phase == cache.Running && t.unconfirmed })
+}
+
+// lose notes that a task is about to stop without having finished.
+func (b *Books) lose(t *Task) {
+	if j := b.Job(t.Job); j != nil && t.Phase == cache.Running {
+		j.intact = false
+	}
+}
+
+// failBind makes a task wait again, with a claim on its room if the minimum needs it.
+func (b *Books) failBind(t *Task) {
+	bind := *t
+	if b.unplace(t, cache.Pending); bind.Phase == cache.Running && !b.Job(t.Job).unset && b.Missing(t.Job) > 0 && b.Node(bind.Node) != nil {
+		t.Phase, t.Node, t.Since, t.token, t.promise = cache.Claimed, bind.Node, bind.Since, bind.token, bind.promise
+	}
+}
+
 // leave records that a task is known to be shutting down.
 func (b *Books) leave(t *Task) {
 	if t.eviction = 0; t.Phase != cache.Running {
 		return
 	}
+	b.lose(t)
 	if t.Phase = cache.Leaving; t.Job != "" {
 		b.promise(t)
 	}
@@ -209,6 +241,9 @@ func (b *Books) promise(t *Task) {
 }
 
 func (b *Books) unplace(t *Task, phase cache.Phase) {
+	if phase != cache.Finished {
+		b.lose(t)
+	}
 	*t = Task{Job: t.Job, Group: t.Group, ID: t.ID, Phase: phase, Request: t.Request, Surplus: t.Surplus, named: t.named}
 	if g := b.Group(t); g != nil {
 		t.Request = g.Request
@@ -254,11 +289,12 @@ func (b *Books) date(now time.Time) {
 		if running && j.StartedAt.IsZero() {
 			j.StartedAt = now
 		}
-		if !running || b.Missing(j.Name) <= 0 {
+		if !running || b.whole(j.Name) {
 			j.ShortSince = time.Time{}
-		} else if j.ShortSince.IsZero() {
+		} else if b.Missing(j.Name) > 0 && j.ShortSince.IsZero() && !j.intact {
 			j.ShortSince = now
 		}
+		j.intact = running && j.ShortSince.IsZero()
 		if !running && b.Count(j.Name, cache.Leaving, cache.Stuck) == 0 {
 			j.StartedAt = time.Time{}
 		}

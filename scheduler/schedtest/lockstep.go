@@ -84,7 +84,12 @@ func (l *lockstep) excuse(err error) error {
 
 func (l *lockstep) create(stored scheduler.Stored, more ...scheduler.Option) (*scheduler.Scheduler, error) {
 	// A work limit cuts cycles by their cost, which shortcuts change.
-	return scheduler.New(slices.Concat(l.suite.options(), more, []scheduler.Option{scheduler.WithStored(stored), scheduler.WithWorkLimit(0)})...)
+	s, err := scheduler.New(slices.Concat(l.suite.options(), more, []scheduler.Option{scheduler.WithStored(stored), scheduler.WithWorkLimit(0)})...)
+	if err == nil {
+		// Histories restart, and the books are held against the statuses.
+		s.View(func(session *scheduler.Session) { cycleOf(session).KeepStatuses() })
+	}
+	return s, err
 }
 
 func (l *lockstep) createFast(stored scheduler.Stored) (*scheduler.Scheduler, error) {

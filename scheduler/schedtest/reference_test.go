@@ -129,3 +129,11 @@ func TestCoreWithoutPlugins(t *testing.T) {
 	t.Parallel()
 	assert.Positive(t, schedtest.Check(t, schedtest.Suite{}).Evictions[scheduler.Preempt])
 }
+
+func TestTheOptionsOfAHostThatStoresNothing(t *testing.T) {
+	t.Parallel()
+	options := func() []scheduler.Option {
+		return []scheduler.Option{scheduler.WithoutStatuses(), scheduler.WithWorkLimit(1)}
+	}
+	assert.Positive(t, schedtest.Check(t, schedtest.Suite{Options: options, Runs: 50}).Restarts)
+}

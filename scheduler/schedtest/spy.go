@@ -16,11 +16,13 @@ import (
 // inside returns a scheduler's hooks and settings.
 func inside(s *scheduler.Scheduler) (hooks *hook.Set, config cycle.Config) {
 	s.View(func(session *scheduler.Session) {
-		c := store.Ref[cycle.Cycle](*session).Get()
+		c := cycleOf(session)
 		hooks, config = c.Hooks, c.Config()
 	})
 	return hooks, config
 }
+
+func cycleOf(s *scheduler.Session) *cycle.Cycle { return store.Ref[cycle.Cycle](*s).Get() }
 
 // intercept passes each refusal of a hook that sees the session through f.
 func intercept(hooks *hook.Set, f func(*hook.Plugin, *store.Job, *hook.Refusal) *hook.Refusal) {

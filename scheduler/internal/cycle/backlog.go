@@ -97,9 +97,7 @@ func (c *Cycle) track(e *store.Event) {
 		if e.Cause != store.CauseConfirmed {
 			c.unsettle(j)
 		}
-		if !j.Book.Unsaved && !c.config.Unstored {
-			j.Book.Unsaved, c.done.Changed = true, append(c.done.Changed, j)
-		}
+		c.unsave(j)
 		if e.Kind != store.Noted {
 			c.dequeue(j)
 		}
@@ -124,6 +122,12 @@ func (c *Cycle) tell(e *store.Event) {
 		if f := c.Hooks.Call(h.Plugin, func() { h.Call(e) }); f != nil {
 			c.failed(e.Job, f)
 		}
+	}
+}
+
+func (c *Cycle) unsave(j *store.Job) {
+	if !j.Book.Unsaved && !c.config.Unstored {
+		j.Book.Unsaved, c.done.Changed = true, append(c.done.Changed, j)
 	}
 }
 

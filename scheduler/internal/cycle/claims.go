@@ -1,7 +1,6 @@
 package cycle
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -25,7 +24,7 @@ type claims struct {
 	stale bool
 	// reviewNext says that a claim of the plan in hand can no longer be met.
 	reviewNext bool
-	// short are the gangs whose time is up, and releaseAt is when a refusal to release one ends.
+	// short are the gangs whose time is up, and releaseAt is when to try again to release them.
 	short     map[*store.Job]bool
 	releaseAt time.Time
 }
@@ -33,11 +32,12 @@ type claims struct {
 func (c *Cycle) setExpiry(j *store.Job) {
 	var at time.Time
 	if len(j.Claims) > 0 {
-		at = j.Claims[0].Since.Add(c.config.ClaimTimeout)
-	} else if !j.ShortSince.IsZero() && !c.short[j] {
-		at = j.ShortSince.Add(c.config.ClaimTimeout)
+		at = j.ClaimedAt().Add(c.config.ClaimTimeout)
 	}
-	if len(c.short) > 0 && (j.ShortSince.IsZero() || len(j.Claims) > 0) {
+	switch short := !j.ShortSince.IsZero() && j.Missing() > 0; {
+	case short && !c.short[j]:
+		at = timeline.Earliest(at, j.ShortSince.Add(c.config.ClaimTimeout))
+	case !short && len(c.short) > 0:
 		delete(c.short, j)
 	}
 	if at.IsZero() {
@@ -70,13 +70,14 @@ func (c *Cycle) expireJobs() {
 		switch {
 		case !ok:
 			return
-		case len(j.Claims) > 0:
+		case len(j.Claims) > 0 && !c.Store.Now.Before(j.ClaimedAt().Add(c.config.ClaimTimeout)):
 			c.Store.DropClaims(j, store.CauseTimeout)
 		default:
 			if c.short == nil {
 				c.short = map[*store.Job]bool{}
 			}
-			c.short[j], c.stale = true, true
+			c.short[j], c.releaseAt = true, c.Store.Now
+			c.setExpiry(j)
 		}
 	}
 }
@@ -99,26 +100,18 @@ func (c *Cycle) doubtJob(j *store.Job) {
 	}
 }
 
-// reviewAll doubts every claim and tries every overdue release, if anything could
-// have changed. A hook that allowed a claim gives no hint of when it would no longer.
+// reviewAll doubts every claim, if anything could have changed. A hook that
+// allowed a claim gives no hint of when it would no longer.
 func (c *Cycle) reviewAll() {
-	stale := c.stale
-	c.stale = false
-	if stale || len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0 {
+	if c.stale {
+		c.releaseAt = c.Store.Now
+	}
+	if c.stale || len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0 {
 		for _, j := range c.Store.Claimants {
 			c.doubtJob(j)
 		}
 	}
-	c.catchUp()
-	c.expireJobs()
-	if len(c.short) == 0 {
-		c.releaseAt = time.Time{}
-	} else if stale || c.stale || c.config.Exhaustive || !c.releaseAt.IsZero() && !c.releaseAt.After(c.Store.Now) {
-		c.releaseAt = time.Time{}
-		for _, j := range slices.SortedFunc(maps.Keys(c.short), store.CompareJobs) {
-			c.release(j)
-		}
-	}
+	c.stale = false
 }
 
 // review drops the doubted claims that can no longer be met, the least important

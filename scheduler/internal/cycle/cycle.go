@@ -72,6 +72,8 @@ type Cycle struct {
 	recentBinds int
 	// cut says that the last cycle stopped at its work limit, and disturbed that something has changed since.
 	cut, disturbed bool
+	// round counts the cycles that were not cut. It may wrap around.
+	round uint16
 	// whatIfs is the depth of nested what-ifs, and dry says that nothing may be committed or counted.
 	whatIfs int
 	dry     bool
@@ -83,7 +85,7 @@ type counts struct {
 
 // New returns the cycle of an empty store. failed is told of each hook that fails, and of the job, if any.
 func New(s *store.Store, hooks *hook.Set, t *tally.Table, config Config, failed func(*store.Job, *hook.Failure)) *Cycle {
-	c := &Cycle{Store: s, Hooks: hooks, config: config, failed: failed, tally: t}
+	c := &Cycle{Store: s, Hooks: hooks, config: config, failed: failed, tally: t, round: 1}
 	c.counts = counts{
 		t.Counter("attempts_total"), t.Counter("binds_total"), t.Counter("nominations_total"),
 		t.Counter("requeue_commits_total"), t.Counter("requeue_rollbacks_total"), t.Counter("search_budget_exhausted_total"),
@@ -101,6 +103,14 @@ func New(s *store.Store, hooks *hook.Set, t *tally.Table, config Config, failed 
 
 // Config returns the settings.
 func (c *Cycle) Config() Config { return c.config }
+
+// KeepStatuses turns [Config.Unstored] off, for the test kit. Call it before the first cycle.
+func (c *Cycle) KeepStatuses() {
+	c.config.Unstored = false
+	for _, j := range c.restored {
+		c.unsave(j)
+	}
+}
 
 // placer returns the placer for the present depth of what-ifs.
 func (c *Cycle) placer() *place.Placer {
@@ -132,27 +142,43 @@ func (c *Cycle) Run() Done {
 	c.expire()
 	c.reviewAll()
 
-	c.cut = false
-	for work := 0; !c.cut; {
-		c.catchUp()
-		j, ok := c.queue.Next()
-		if !ok {
-			break
-		}
-		if c.cut = c.config.WorkLimit > 0 && work >= c.config.WorkLimit; !c.cut {
-			work += c.try(j)
-		}
+	work := c.tryAll(0)
+	if !c.cut {
+		// A gang is released only once it has had its turn.
+		c.releaseAll()
+		c.tryAll(work)
 	}
-
-	c.disturbed = false
+	if c.disturbed = false; !c.cut {
+		c.round++
+	}
 	c.done.NextWake = c.nextWake()
 	return c.done
+}
+
+// tryAll tries jobs until none is active or the work limit cuts it short, and returns the work so far.
+func (c *Cycle) tryAll(work int) int {
+	for {
+		c.catchUp()
+		j, ok := c.queue.Next()
+		if c.cut = ok && c.config.WorkLimit > 0 && work >= c.config.WorkLimit; c.cut || !ok {
+			return work
+		}
+		work += c.try(j)
+	}
 }
 
 // try gives a job its turn, and returns the work that this took.
 func (c *Cycle) try(j *store.Job) (work int) {
 	if j.Backoff.Holds(c.Store.Now) {
 		c.requeue(j)
+		return 0
+	}
+	again := j.Book.RefusedIn == c.round
+	if again && c.recentClaims(j) && !c.config.Exhaustive {
+		// It cannot act in this plan, so the rest of that need not keep waking it.
+		c.trace.Reset(c.Store.Now)
+		c.trace.Admitted, c.trace.Needs = true, hook.NextPlan
+		c.park(j, &place.Ask{})
 		return 0
 	}
 	c.counts.attempts.Add(1)
@@ -171,7 +197,9 @@ func (c *Cycle) try(j *store.Job) (work int) {
 		c.commit(j, d)
 		return len(d.placed) + len(d.victims)
 	default:
-		if c.park(j, d.ask); c.config.Exhaustive {
+		// If a second refusal counted, jobs that keep being woken could starve all those behind them.
+		j.Book.RefusedIn = c.round
+		if c.park(j, d.ask); again || c.config.Exhaustive {
 			return 0
 		}
 	}

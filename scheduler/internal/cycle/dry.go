@@ -91,12 +91,14 @@ func (c *Cycle) Fits(j *store.Job, view store.View) ([]hook.Assignment, bool) {
 		c.whatIfs--
 	}()
 	var placed []hook.Assignment
-	if hooks.PreEnqueue(j) == nil {
-		ask := c.placer().Ask(j)
-		c.lift(j)
-		placed, _ = c.placer().Fit(ask, view)
-	}
-	hooks.Inside = asker
+	// A hook that fails is a matter for this job's own turn, and not for the job on whose behalf the plugin asks.
+	hooks.Guard(func() {
+		if hooks.PreEnqueue(j) == nil {
+			ask := c.placer().Ask(j)
+			c.lift(j)
+			placed, _ = c.placer().Fit(ask, view)
+		}
+	})
 	c.WakeAt(inner.Until)
 	return placed, placed != nil
 }

@@ -58,6 +58,7 @@ func (c *Cycle) reask(j *store.Job) {
 		if j.Presence == store.Set {
 			if f := c.Hooks.Call(h.Plugin, func() { o = h.Call(j) }); f != nil {
 				c.failed(j, f)
+				o.Until = c.Store.Now.Add(store.LongestBackoff)
 			}
 		}
 		if o.Nominate || o.Skip != "" {

@@ -2,13 +2,28 @@ package cycle
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/internal/timeline"
 	"github.com/berth/berth/scheduler/internal/evict"
 	"github.com/berth/berth/scheduler/internal/hook"
 )
+
+// releaseAll tries to release each gang whose time is up, if anything could have changed.
+func (c *Cycle) releaseAll() {
+	c.expireJobs()
+	if len(c.short) == 0 {
+		c.releaseAt = time.Time{}
+	} else if c.stale || c.config.Exhaustive || !c.releaseAt.IsZero() && !c.releaseAt.After(c.Store.Now) {
+		c.releaseAt = time.Time{}
+		for _, j := range slices.SortedFunc(maps.Keys(c.short), store.CompareJobs) {
+			c.release(j)
+		}
+	}
+}
 
 // release evicts what is left of a gang that has stayed below its minimum, if every filter lets it.
 func (c *Cycle) release(j *store.Job) {
@@ -18,7 +33,8 @@ func (c *Cycle) release(j *store.Job) {
 		c.setExpiry(j)
 		return
 	}
-	if !j.Preemptible {
+	// A claim will make it whole, unless it only holds the room of a bind that has failed again.
+	if !j.Preemptible || len(j.Claims) > 0 && !j.Backoff.Holds(c.Store.Now) {
 		return
 	}
 	request, allowed := hook.Request{Store: c.Store, Job: j, View: store.Later}, true
@@ -45,6 +61,7 @@ func (c *Cycle) release(j *store.Job) {
 		c.releaseAt = timeline.Earliest(c.releaseAt, c.Store.Now.Add(store.LongestBackoff))
 	case allowed:
 		slices.SortFunc(request.Victims, func(a, b *store.Task) int { return cmp.Compare(a.Token, b.Token) })
+		c.Store.DropClaims(j, store.CauseTimeout)
 		c.evictAll(request.Victims, evict.Release, "")
 		c.settle()
 	case slices.ContainsFunc(request.Victims, c.recent):

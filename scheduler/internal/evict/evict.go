@@ -19,7 +19,7 @@ import (
 
 // The actions that evict.
 const (
-	Requeue = "requeue"
+	Requeue = store.ActionRequeue
 	Reclaim = "reclaim"
 	Preempt = "preempt"
 	Release = "release"

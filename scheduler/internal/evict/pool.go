@@ -236,7 +236,7 @@ func (s *search) unprotected(t *store.Task) bool {
 	case s.Recent(t):
 		s.recent = true
 	case t.Shield.Holds(s.store.Now):
-		s.hooks.Trace.WakeAt(t.Shield.Until)
+		s.hooks.Trace.Shield(hook.Threat{Victim: t, Action: s.action})
 		s.recent = s.recent || t.Shield.Until.IsZero()
 	default:
 		ok = s.hooks.FilterVictim(hook.Threat{Victim: t, For: s.ask.Job, Action: s.action}) == nil

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/berth/berth/internal/store"
@@ -33,6 +34,8 @@ type Trace struct {
 	Admitted bool
 	// Relieved says that some victims would get it admitted.
 	Relieved bool
+	// Shielded is, of the victims whose last eviction failed, the first that may go again.
+	Shielded Threat
 
 	// Now is the time of the attempt.
 	Now time.Time
@@ -116,6 +119,14 @@ func (t *Trace) WakeAt(at time.Time) {
 		t.Until = timeline.Earliest(t.Until, at)
 	} else if !at.IsZero() {
 		t.Needs |= Anything
+	}
+}
+
+// Shield notes a victim that is safe because its last eviction failed.
+func (t *Trace) Shield(threat Threat) {
+	v, old := threat.Victim, t.Shielded.Victim
+	if t.WakeAt(v.Shield.Until); old == nil || cmp.Or(v.Shield.Until.Compare(old.Shield.Until), cmp.Compare(v.Token, old.Token)) < 0 {
+		t.Shielded = threat
 	}
 }
 
