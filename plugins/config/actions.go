@@ -20,21 +20,20 @@ const (
 // action reads an action's name, in any letter case, and warns or faults unless Berth has it.
 func (l *loader) action(v value, name string) (scheduler.Action, actionKind) {
 	action := strings.ToLower(name)
-	var valid []string
-	for kind, names := range [][]string{
+	kinds := [][]string{
 		ownAction:      {"allocate", "requeue", "reclaim", "preempt"},
 		partOfAllocate: {"enqueue", "backfill"},
 		lackingAction:  {"shuffle", "gangpreempt", "gangreclaim", "elect", "reserve"},
-	} {
+	}
+	for kind, names := range kinds {
 		if slices.Contains(names, action) {
 			if actionKind(kind) == lackingAction {
 				v.warn("Berth lacks the action %s, and ignores it", quote(name))
 			}
 			return scheduler.Action(action), actionKind(kind)
 		}
-		valid = append(valid, names...)
 	}
-	l.skipOrFault(v, "action", name, valid)
+	l.skipOrFault(v, "action", name, slices.Concat(kinds[:lackingAction]...), kinds[lackingAction])
 	return "", unknownAction
 }
 

@@ -163,11 +163,11 @@ func (l *loader) warn(line int, format string, args ...any) {
 }
 
 // skipOrFault deals with the name of a plugin or action that nobody knows.
-func (l *loader) skipOrFault(v value, kind, name string, valid []string) {
+func (l *loader) skipOrFault(v value, kind, name string, valid, lacking []string) {
 	if l.skipUnknown {
 		v.warn("the unknown %s %s is skipped", kind, quote(name))
 	} else {
-		v.fault("%s", l.unknown(kind, name, valid))
+		v.fault("%s", l.unknown(kind, name, valid, lacking))
 	}
 }
 

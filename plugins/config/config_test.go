@@ -145,6 +145,26 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestAHintLeadsToSomethingThatWorks(t *testing.T) {
+	for _, c := range [][2]string{
+		{withPlugins("{name: sra}"), `"resource-strategy-fit", with the argument "sra"`},
+		{withPlugins("{name: proportional}"), `"resource-strategy-fit", with the argument "proportional"`},
+		{withPlugins("{name: ResourceFit}"), `"resource-strategy-fit", with the argument "resources"`},
+		{withPlugins("{name: resourcefits}"), `is "(reservation|predicates)"$`},
+		{withPlugins("{name: cpd}"), `is "cdp"$`},
+		{withPlugins("{name: overcomit}"), `is "overcommit", which Berth lacks`},
+		{"actions: allocate, evict", `is "(enqueue|preempt|reclaim)"$`},
+		{"actions: allocate, shufle", `is "shuffle", which Berth lacks`},
+		{withPlugins("{name: nodeorder, arguments: {spread.weight: 1}}"), `is "\w+requested.weight"$`},
+		{withFit("sra.enable: true"), `"sra" is a mapping, so nest`},
+		{withFit("resources.cpu.weight: 1"), `"resources" is a mapping, so nest`},
+		{withFit("proportional: {resourceProportion.gpu.cpu: 1}"), `"resourceProportion" is a mapping, so nest`},
+	} {
+		assert.Regexp(t, c[1], strings.Join(faults(t, c[0]), "\n"))
+	}
+	assertEachContains(t, warnings(t, withPlugins("{name: sra}"), config.SkipUnknown()), []string{"resource-strategy-fit"})
+}
+
 const flawed = `actions: allocate, premept
 tiers:
 - plugins:

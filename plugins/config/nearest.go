@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -9,23 +10,32 @@ import (
 // grow with the product of the wrong names and the valid ones.
 const maxComparisons = 20_000
 
-// unknown says that a name is not valid, and which valid one is nearest.
-func (l *loader) unknown(kind, name string, valid []string) string {
+// unknown says that a name is not valid, and which valid one is nearest. A name
+// that Berth lacks does nothing, so it is offered only for a plain misspelling.
+func (l *loader) unknown(kind, name string, valid, lacking []string) string {
 	message := fmt.Sprintf("unknown %s %s", kind, quote(name))
+	if l.comparisons += len(valid) + len(lacking); l.comparisons > maxComparisons {
+		return message
+	}
+	working, far := nearest(name, valid)
+	if ignored, d := nearest(name, lacking); d < far && d <= (len(ignored)+2)/4 {
+		return fmt.Sprintf("%s; the nearest valid one is %s, which Berth lacks", message, quote(ignored))
+	}
 	if len(valid) == 0 {
 		return message + "; none is expected here"
 	}
-	if l.comparisons += len(valid); l.comparisons > maxComparisons {
-		return message
-	}
-	var nearest string
-	least := -1
-	for _, candidate := range valid {
-		if d := distance(strings.ToLower(clip(name)), strings.ToLower(clip(candidate))); least < 0 || d < least {
-			nearest, least = candidate, d
+	return fmt.Sprintf("%s; the nearest valid one is %s", message, quote(working))
+}
+
+// nearest returns the first candidate at the least distance from name, in any letter case.
+func nearest(name string, candidates []string) (best string, least int) {
+	least = math.MaxInt
+	for _, candidate := range candidates {
+		if d := distance(strings.ToLower(clip(name)), strings.ToLower(clip(candidate))); d < least {
+			best, least = candidate, d
 		}
 	}
-	return fmt.Sprintf("%s; the nearest valid one is %s", message, quote(nearest))
+	return best, least
 }
 
 // distance counts the bytes to insert, delete or replace to turn a into b.

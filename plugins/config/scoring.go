@@ -16,17 +16,17 @@ func readResourceStrategyFit(e *entry) {
 	args := e.arguments.fields()
 	weight := args.get("resourceStrategyFitWeight").number(resourcefit.DefaultWeight)
 	var opts []resourcefit.Option
-	for _, resource := range args.get("resources").entries() {
+	for _, resource := range args.section("resources").entries() {
 		setting := resource.fields()
 		strategy := resourcefit.Strategy(setting.get("type").choice(string(resourcefit.LeastAllocated), string(resourcefit.MostAllocated)))
 		opts = append(opts, fitResource(resource, strategy, setting.get("weight").number(1)))
 		setting.done()
 	}
 	e.addFit(resourcefit.New, weight, opts...)
-	readSRA(e, args.get("sra").fields())
-	section := args.get("proportional").fields()
-	readProportional(e, section.get("enable"), section.get("resources"), section.get("resourceProportion").fields(), "")
-	section.done()
+	readSRA(e, args.section("sra").fields())
+	filter := args.section("proportional").fields()
+	readProportional(e, filter.get("enable"), filter.get("resources"), filter.section("resourceProportion").fields(), "")
+	filter.done()
 	args.done()
 }
 
@@ -82,7 +82,7 @@ func readNodeOrder(e *entry) {
 	}
 	var lacking []string
 	for _, scorer := range []string{"nodeaffinity", "podaffinity", "balancedresource", "tainttoleration", "imagelocality", "podtopologyspread"} {
-		if args.get(scorer+".weight").number(1) > 0 {
+		if args.lacked(scorer+".weight").number(1) > 0 {
 			lacking = append(lacking, scorer+".weight")
 		}
 	}
@@ -97,7 +97,7 @@ func readSRA(e *entry, args *fields) {
 	opts := []sra.Option{sra.WithWeight(args.get("weight").number(1))}
 	resources := args.get("resources")
 	names := distinct(resources.names())
-	weights := args.get("resourceWeight").fields()
+	weights := args.section("resourceWeight").fields()
 	for _, resource := range names {
 		opts = append(opts, sra.WithResource(resource.key, weights.get(resource.key).number(1)))
 	}

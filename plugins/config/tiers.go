@@ -31,7 +31,7 @@ type reader func(*entry)
 func (e *entry) add(create func() scheduler.Plugin) { e.plugins = append(e.plugins, create) }
 
 func builtIn() map[string]reader {
-	readers := map[string]reader{
+	return map[string]reader{
 		"priority":              readCore,
 		"gang":                  readCore,
 		"predicates":            readPredicates,
@@ -45,13 +45,14 @@ func builtIn() map[string]reader {
 		"nodeorder":             readNodeOrder,
 		reservation.Name:        readReservation,
 	}
-	for _, name := range []string{
+}
+
+// lackingPlugins returns the plugins of Volcano's that Berth does not have.
+func lackingPlugins() []string {
+	return []string{
 		"capacity", "conformance", "deviceshare", "drf", "extender", "network-topology-aware", "nodegroup", "numa-aware",
 		"overcommit", "pdb", "proportion", "rescheduling", "resourcequota", "sla", "task-topology", "tdm", "usage",
-	} {
-		readers[name] = readLacking
 	}
-	return readers
 }
 
 func (l *loader) readTiers(v value) {
@@ -100,8 +101,11 @@ func (l *loader) readEntry(item value, valid []string) *entry {
 	f := item.fields()
 	name, named := f.name()
 	read, known := l.readers[name.key]
+	if !known && slices.Contains(lackingPlugins(), name.key) {
+		read, known = readLacking, true
+	}
 	if named && !known {
-		if l.skipOrFault(name, "plugin", name.key, valid); l.skipUnknown {
+		if l.unknownPlugin(name, valid); l.skipUnknown {
 			return nil
 		}
 	}
@@ -114,6 +118,20 @@ func (l *loader) readEntry(item value, valid []string) *entry {
 	read(e)
 	e.applySwitches()
 	return e
+}
+
+// unknownPlugin tells where a file sets those of Berth's plugins that have no entry of their own.
+func (l *loader) unknownPlugin(name value, valid []string) {
+	arguments := map[string]string{"resourcefit": "resources", "sra": "sra", "proportional": "proportional"}
+	const where = `it is set under the plugin "resource-strategy-fit", with the argument`
+	switch argument, isPart := arguments[strings.ToLower(name.key)]; {
+	case !isPart:
+		l.skipOrFault(name, "plugin", name.key, valid, lackingPlugins())
+	case l.skipUnknown:
+		name.warn("the unknown plugin %s is skipped; %s %q", quote(name.key), where, argument)
+	default:
+		name.fault("unknown plugin %s; %s %q", quote(name.key), where, argument)
+	}
 }
 
 func readLacking(e *entry) {

@@ -71,7 +71,7 @@ func (v value) text(fallback string) string {
 func (v value) choice(valid ...string) string {
 	word := v.text(valid[0])
 	if !slices.Contains(valid, word) {
-		v.fault("%s", v.l.unknown("value", word, valid))
+		v.fault("%s", v.l.unknown("value", word, valid, nil))
 		return valid[0]
 	}
 	return word
@@ -180,9 +180,10 @@ func (v value) under(key string, n *yaml.Node, line int) value {
 // for are the valid ones, so no list of them can fall out of step.
 type fields struct {
 	value
-	all   []value
-	left  map[string]value
-	valid []string
+	all  []value
+	left map[string]value
+	// valid has the keys that do something, and sections those of them that hold a mapping.
+	valid, sections, lacking []string
 }
 
 func (v value) fields() *fields {
@@ -196,6 +197,22 @@ func (v value) fields() *fields {
 // get takes the value of a valid key.
 func (f *fields) get(key string) value {
 	f.valid = append(f.valid, key)
+	return f.remove(key)
+}
+
+// section is get for a key that holds a mapping.
+func (f *fields) section(key string) value {
+	f.sections = append(f.sections, key)
+	return f.get(key)
+}
+
+// lacked is get for a key that means something only to Volcano.
+func (f *fields) lacked(key string) value {
+	f.lacking = append(f.lacking, key)
+	return f.remove(key)
+}
+
+func (f *fields) remove(key string) value {
 	entry, ok := f.left[key]
 	if !ok {
 		return f.under(key, nil, f.line)
@@ -219,7 +236,7 @@ func (f *fields) take(match func(key string) bool) []value {
 // lacks takes arguments that mean something only to Volcano, with a warning.
 func (f *fields) lacks(keys ...string) {
 	for _, key := range keys {
-		if entry := f.get(key); entry.node != nil {
+		if entry := f.lacked(key); entry.node != nil {
 			entry.warn("Berth lacks the argument %s, and ignores it", quote(key))
 		}
 	}
@@ -228,6 +245,10 @@ func (f *fields) lacks(keys ...string) {
 // done records a fault for each key that was not taken.
 func (f *fields) done() {
 	for _, entry := range f.take(func(string) bool { return true }) {
-		f.l.fault(entry.line, f.path, "%s", f.l.unknown("key", entry.key, f.valid))
+		if outer, _, dotted := strings.Cut(entry.key, "."); dotted && slices.Contains(f.sections, outer) {
+			f.l.fault(entry.line, f.path, "unknown key %s; %q is a mapping, so nest its keys under it", quote(entry.key), outer)
+		} else {
+			f.l.fault(entry.line, f.path, "%s", f.l.unknown("key", entry.key, f.valid, f.lacking))
+		}
 	}
 }
