@@ -212,6 +212,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestEveryEscapeOfJSON(t *testing.T) {
+	const text = `{"tiers": [{"plugins": [{"name": "drf", "arguments": {"a\/b \\/ \ud83d\ude00": 1}}]}]}`
+	for _, text := range []string{text, "\ufeff" + text, inConfigMap(text)} {
+		assertEachContains(t, warnings(t, text), []string{strconv.Quote("a/b \\/ \U0001F600")})
+	}
+}
+
 func TestLimits(t *testing.T) {
 	var bomb strings.Builder
 	bomb.WriteString("a0: &a0 [x]\n")

@@ -28,7 +28,7 @@ const configMapKey = "volcano-scheduler.conf"
 // after a fault.
 func (l *loader) parse(text []byte) *yaml.Node {
 	var documents []*yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	for decoder := yaml.NewDecoder(bytes.NewReader(asYAML(text))); ; {
 		var document yaml.Node
 		err := decoder.Decode(&document)
 		if errors.Is(err, io.EOF) {
