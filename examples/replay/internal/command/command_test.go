@@ -158,6 +158,24 @@ func TestExitStatuses(t *testing.T) {
 	}
 }
 
+func TestAFlagsValueIsNeverDropped(t *testing.T) {
+	t.Chdir(t.TempDir())
+	refused := func(says string, args ...string) {
+		status, _, stderr := replay(t, args...)
+		assert.Equal(t, 2, status, args)
+		assert.Contains(t, stderr, args[0]+": "+says)
+	}
+	for _, flag := range []string{"-scenario", "-nodes", "-pods", "-swf", "-decisions", "-html", "-config", "-explain"} {
+		refused("the name is empty", flag, "")
+		if flag != "-config" {
+			refused(`the flag takes one value, and already has "a"`, flag, "a", flag, "b")
+		}
+		if flag != "-explain" {
+			refused("name a file", flag, "-")
+		}
+	}
+}
+
 func TestTimeSlicingWithoutAnEndIsStopped(t *testing.T) {
 	endless := strings.Replace(content(t, "../../../../testdata/scenarios/requeue-time-slicing.yaml"), "until: 200", "", 1)
 	status, _, stderr := replay(t, "-scenario", file(t, "s.yaml", endless))

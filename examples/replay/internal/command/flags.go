@@ -28,21 +28,21 @@ func parseFlags(args []string, stderr io.Writer) (*flags, error) {
 	var f flags
 	set := flag.NewFlagSet("replay", flag.ContinueOnError)
 	set.SetOutput(stderr)
-	set.StringVar(&f.scenario, "scenario", "", "replay a scenario `file`, YAML or JSON")
-	set.StringVar(&f.nodes, "nodes", "", "the node list of an openb trace, a CSV `file`")
-	set.StringVar(&f.pods, "pods", "", "the pod list of an openb trace, a CSV `file`")
-	set.StringVar(&f.swf, "swf", "", "replay a Standard Workload Format `file`, plain or gzipped")
+	set.Func("scenario", "replay a scenario `file`, YAML or JSON", once(&f.scenario, checkPath))
+	set.Func("nodes", "the node list of an openb trace, a CSV `file`", once(&f.nodes, checkPath))
+	set.Func("pods", "the pod list of an openb trace, a CSV `file`", once(&f.pods, checkPath))
+	set.Func("swf", "replay a Standard Workload Format `file`, plain or gzipped", once(&f.swf, checkPath))
 	set.BoolVar(&f.burst, "burst", false, "submit every job at time 0, and let none finish")
 	set.Func("config", "a scheduler configuration `file`; repeat the flag to compare several", func(path string) error {
 		f.configs = append(f.configs, path)
-		return nil
+		return checkPath(path)
 	})
 	set.BoolVar(&f.skipUnknown, "skip-unknown", false, "only warn of a configuration's unknown plugins and actions")
 	set.BoolVar(&f.noShortcuts, "no-shortcuts", false, "turn off the scheduler's caches and parking: slower, with the same decisions")
 	set.BoolVar(&f.json, "json", false, "print the summary as one JSON object")
-	set.StringVar(&f.decisions, "decisions", "", "write the decision log to a `file`, as JSON Lines")
-	set.StringVar(&f.html, "html", "", "write a self-contained report to a `file`")
-	set.StringVar(&f.explain, "explain", "", "tell the story of one `job`")
+	set.Func("decisions", "write the decision log to a `file`, as JSON Lines", once(&f.decisions, checkPath))
+	set.Func("html", "write a self-contained report to a `file`", once(&f.html, checkPath))
+	set.Func("explain", "tell the story of one `job`", once(&f.explain, checkName))
 	set.Usage = func() {
 		_, _ = fmt.Fprint(stderr, "Usage: replay [flags]\n\nRuns the scheduler on a workload in simulated time; with no file, on a built-in one.\n"+
 			"Exits with 1 if a scenario's expectation does not hold, and with 2 for bad input.\n\n")
@@ -55,6 +55,31 @@ func parseFlags(args []string, stderr io.Writer) (*flags, error) {
 		return nil, fmt.Errorf("unexpected argument %q: name a file with -scenario, -swf, or -nodes and -pods", set.Arg(0))
 	}
 	return &f, f.check()
+}
+
+// once returns the setter of a flag that takes one value.
+func once(into *string, check func(string) error) func(string) error {
+	return func(value string) error {
+		if *into != "" {
+			return fmt.Errorf("the flag takes one value, and already has %q", *into)
+		}
+		*into = value
+		return check(value)
+	}
+}
+
+func checkName(name string) error {
+	if name == "" {
+		return errors.New("the name is empty")
+	}
+	return nil
+}
+
+func checkPath(path string) error {
+	if path == "-" {
+		return errors.New("name a file, such as /dev/stdin or /dev/stdout")
+	}
+	return checkName(path)
 }
 
 func (f *flags) check() error {
