@@ -87,13 +87,13 @@ func (r *replay) runScript(stdout io.Writer) error {
 	return r.script.Replay(stdout, r.options(p))
 }
 
-// runAll creates the output files first, so that a bad path costs no long run.
+// runAll opens the output files first, so that a bad path costs no long run.
 func (r *replay) runAll(ctx context.Context) (err error) {
-	if r.log, err = create(r.flags.decisions); err != nil {
+	if r.log, err = openOutput(r.flags.decisions); err != nil {
 		return err
 	}
 	defer multierr.AppendFunc(&err, r.log.close)
-	if r.page, err = create(r.flags.html); err != nil {
+	if r.page, err = openOutput(r.flags.html); err != nil {
 		return err
 	}
 	defer multierr.AppendFunc(&err, r.page.close)
@@ -102,10 +102,12 @@ func (r *replay) runAll(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if r.page == nil {
-		return nil
+	if r.page != nil {
+		if err := report.Write(r.page, r.title, r.Workload, r.recorders); err != nil {
+			return err
+		}
 	}
-	return report.Write(r.page, r.title, r.Workload, r.recorders)
+	return multierr.Append(r.log.commit(), r.page.commit())
 }
 
 func (r *replay) runOne(ctx context.Context, p policy) error {

@@ -176,6 +176,29 @@ func TestAFlagsValueIsNeverDropped(t *testing.T) {
 	}
 }
 
+// overflow is a scenario whose fault only a run finds.
+const overflow = "jobs: [{name: a, at: 5, copies: 2, resources: {memory: 3Ei}}]"
+
+func TestOnlyARunThatEndsChangesFiles(t *testing.T) {
+	old, bad, good := file(t, "old", strings.Repeat("x", 2000)), file(t, "bad.yaml", overflow), file(t, "s.yaml", preemption)
+	empty := t.TempDir()
+	t.Setenv("TMPDIR", empty)
+	for _, args := range [][]string{
+		{"-scenario", bad, "-html", old, "-decisions", filepath.Join(empty, "new")},
+		{"-scenario", bad, "-decisions", old, "-html", filepath.Join(empty, "new")},
+		{"-scenario", good, "-decisions", old, "-html", filepath.Join(empty, "no", "such")},
+	} {
+		status, _, _ := replay(t, args...)
+		assert.Equal(t, 2, status, args)
+		assert.Len(t, content(t, old), 2000, args)
+	}
+	figures(t, "-scenario", good, "-decisions", old)
+	assert.True(t, strings.HasSuffix(content(t, old), "}\n"))
+	left, err := os.ReadDir(empty)
+	require.NoError(t, err)
+	assert.Empty(t, left)
+}
+
 func TestTimeSlicingWithoutAnEndIsStopped(t *testing.T) {
 	endless := strings.Replace(content(t, "../../../../testdata/scenarios/requeue-time-slicing.yaml"), "until: 200", "", 1)
 	status, _, stderr := replay(t, "-scenario", file(t, "s.yaml", endless))

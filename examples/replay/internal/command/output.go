@@ -2,7 +2,12 @@ package command
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
 	"os"
 
 	"go.uber.org/multierr"
@@ -10,33 +15,64 @@ import (
 	"github.com/berth/berth/scheduler/sim"
 )
 
-// An output is a buffered file that reports its first error when it is closed.
+// An output is a file that changes only once all of its content is there. Until
+// then the content goes to a temporary file. That is copied and not renamed, since
+// the path may be a link, a pipe or a device. A nil output does nothing.
 type output struct {
 	*bufio.Writer
-	file *os.File
+	spool *os.File
+	// held is the file at the path, which shows early that it can be written.
+	held *os.File
+	// keep is false while the file exists only because it is held.
+	keep bool
 	err  error
 }
 
-// create returns nil for an empty path.
-func create(path string) (*output, error) {
+// openOutput returns nil for an empty path.
+func openOutput(path string) (*output, error) {
 	if path == "" {
 		return nil, nil //nolint:nilnil // no file was asked for
 	}
-	file, err := os.Create(path)
+	spool, err := os.CreateTemp("", "replay-")
 	if err != nil {
 		return nil, err
 	}
-	return &output{Writer: bufio.NewWriterSize(file, 1<<16), file: file}, nil
+	_, err = os.Lstat(path)
+	o := &output{Writer: bufio.NewWriterSize(spool, 1<<16), spool: spool, keep: !errors.Is(err, fs.ErrNotExist)}
+	if o.held, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666); err != nil {
+		return nil, multierr.Combine(err, spool.Close(), os.Remove(spool.Name()))
+	}
+	return o, nil
 }
 
+// commit puts what was written in place of the file's content.
+func (o *output) commit() (err error) {
+	if o == nil {
+		return nil
+	}
+	if err := cmp.Or(o.err, o.Flush()); err != nil {
+		return err
+	}
+	file, err := os.Create(o.held.Name())
+	if err != nil {
+		return err
+	}
+	defer multierr.AppendFunc(&err, file.Close)
+	_, err = io.Copy(file, io.NewSectionReader(o.spool, 0, math.MaxInt64))
+	o.keep = o.keep || err == nil
+	return err
+}
+
+// close leaves nothing behind but what was committed.
 func (o *output) close() error {
 	if o == nil {
 		return nil
 	}
-	if o.err == nil {
-		o.err = o.Flush()
+	err := multierr.Combine(o.spool.Close(), os.Remove(o.spool.Name()), o.held.Close())
+	if !o.keep {
+		err = multierr.Append(err, os.Remove(o.held.Name()))
 	}
-	return multierr.Append(o.err, o.file.Close())
+	return err
 }
 
 // A logLine is a line of the decision log.
