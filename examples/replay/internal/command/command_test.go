@@ -107,6 +107,19 @@ func TestExplainTellsBothSidesOfAnEviction(t *testing.T) {
 	assert.Regexp(t, `(?s)evicts 1 task of low from n1, by preempt.*nominated to n1.*waits: .*finished on n1.*done, 10m 30s after`, stdout)
 }
 
+func TestExplainTellsWhenAJobIsRemoved(t *testing.T) {
+	path := file(t, "s.yaml", `
+nodes: [{name: n, resources: {gpu: 1}}]
+jobs: [{name: a, tasks: 3, minAvailable: 1, resources: {gpu: 1}, runtime: 10}, {name: b, resources: {gpu: 2}}]
+events: [{at: 90, removeJob: a}, {at: 0, removeJob: a}, {at: 15, removeJob: a}, {at: 50, removeJob: b}]`)
+	for job, want := range map[string]string{
+		"a": `t=10 +1 task bound to n\nt=15 +an event removes the job\nt=15 +1 task left n$`,
+		"b": `waits: .*\nt=50 +an event removes the job$`,
+	} {
+		assert.Regexp(t, want, strings.Join(figures(t, "-scenario", path, "-explain", job).Story, "\n"))
+	}
+}
+
 func TestConfigurationsAreComparedOnOneWorkload(t *testing.T) {
 	log := file(t, "log", "")
 	args := []string{

@@ -31,11 +31,21 @@ type Story struct {
 	open   sim.Decision
 	tasks  int
 	places map[string]bool
+
+	// removal is when an event would remove the job, and beforeRemoval counts the lines that come first.
+	removal       time.Duration
+	beforeRemoval int
 }
 
 // New returns the story of job number index of w, which is yet to be run.
 func New(w *sim.Workload, index int) *Story {
-	return &Story{job: &w.Jobs[index], index: index, places: map[string]bool{}}
+	s := &Story{job: &w.Jobs[index], index: index, places: map[string]bool{}, removal: sim.MaxTime}
+	for _, e := range w.Events {
+		if e.RemoveJob == s.job.Name && e.At > s.job.At {
+			s.removal = min(s.removal, e.At)
+		}
+	}
+	return s
 }
 
 // Options returns what a run needs in order to fill the story in.
@@ -48,8 +58,13 @@ func (s *Story) tell(at time.Duration, format string, args ...any) {
 		s.submitted = true
 		s.tell(s.job.At, "%s is submitted with %s, a minimum of %d and priority %d", s.job.Name, tasks(s.job.Tasks()), s.job.Minimum(), s.job.Priority)
 	}
-	seconds := strconv.FormatFloat(at.Seconds(), 'f', -1, 64)
-	s.lines = append(s.lines, fmt.Sprintf("t=%-8s ", seconds)+fmt.Sprintf(format, args...))
+	if s.lines = append(s.lines, line(at, fmt.Sprintf(format, args...))); at < s.removal {
+		s.beforeRemoval = len(s.lines)
+	}
+}
+
+func line(at time.Duration, text string) string {
+	return fmt.Sprintf("t=%-8s %s", strconv.FormatFloat(at.Seconds(), 'f', -1, 64), text)
 }
 
 func tasks(n int) string {
@@ -95,6 +110,9 @@ func (s *Story) close() {
 		verbs := map[sim.Op]string{sim.Bind: "bound to", sim.Nominate: "nominated to", sim.Exit: "left", sim.Finish: "finished on"}
 		s.tell(d.Time, "%s %s %s", n, verbs[d.Op], where)
 	}
+	if s.open.Op == sim.Finish { // at one instant, tasks finish before events apply
+		s.beforeRemoval = len(s.lines)
+	}
 	s.tasks = 0
 	clear(s.places)
 }
@@ -120,7 +138,7 @@ func (s *Story) Lines(r *sim.Result) []string {
 	case outcome.Finished != sim.Never:
 		s.tell(outcome.Finished, "the job is done, %s after it was submitted", summary.Span((outcome.Finished - s.job.At).Seconds()))
 	case outcome.Removed:
-		s.tell(r.End, "the run ends; an event removed the job before it finished")
+		s.lines = slices.Insert(s.lines, s.beforeRemoval, line(s.removal, "an event removes the job"))
 	case s.reason.Job != "":
 		s.tell(r.End, "the run ends; the job still waits: %s", s.reason.Reason)
 	default:
