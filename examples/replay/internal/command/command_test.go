@@ -128,6 +128,7 @@ func TestConfigurationsAreComparedOnOneWorkload(t *testing.T) {
 	}
 	status, stdout, stderr := replay(t, args...)
 	require.Zero(t, status, stderr)
+	assert.Contains(t, stdout, "s.yaml: 1 node, 3 jobs\n")
 	assert.Regexp(t, `(?s)Configuration +evict.yaml +wait.yaml\n.*Tasks evicted +1 +0 \(-100.0%\)`, stdout)
 	assert.True(t, strings.HasSuffix(content(t, log), `"node":"n1","config":"wait.yaml"}`+"\n"))
 

@@ -28,9 +28,9 @@ func startProgress(stderr io.Writer, config string, jobs int) *progress {
 			case <-p.done:
 				return
 			case <-ticks:
-				say(stderr, "replaying (%s) for %s: at %s of simulated time, past %s of %s jobs",
+				say(stderr, "replaying (%s) for %s: at %s of simulated time, past %s of %s",
 					config, time.Since(start).Round(time.Second), summary.Span(time.Duration(p.now.Load()).Seconds()),
-					summary.Count(int(p.submitted.Load())), summary.Count(jobs))
+					summary.Count(int(p.submitted.Load())), summary.Counted(jobs, "job"))
 			}
 		}
 	})

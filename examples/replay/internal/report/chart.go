@@ -216,7 +216,7 @@ func waitChart(w *sim.Workload, runs []*Recorder) chart {
 			width, level := 0.8*slot/float64(len(runs)), y(float64(counts[i][b]))
 			c.Bars = append(c.Bars, bar{
 				Run: i, X: round(left + slot*(float64(b)+0.1) + width*float64(i)), Y: level, Width: round(width), Height: round(bottom - level),
-				Note: fmt.Sprintf("%s: %s jobs", r.summary.Config, summary.Count(counts[i][b])),
+				Note: fmt.Sprintf("%s: %s", r.summary.Config, summary.Counted(counts[i][b], "job")),
 			})
 		}
 	}

@@ -41,8 +41,9 @@ type section struct {
 // Write writes the page for runs of w, each of which has been ended.
 func Write(out io.Writer, title string, w *sim.Workload, runs []*Recorder) error {
 	t, err := template.New("page.html").Funcs(template.FuncMap{
-		"count":  summary.Count,
-		"colour": func(run int) int { return run % colours },
+		"count":   summary.Count,
+		"counted": summary.Counted,
+		"colour":  func(run int) int { return run % colours },
 	}).ParseFS(files, "page.*")
 	if err != nil {
 		return err

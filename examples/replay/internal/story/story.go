@@ -67,12 +67,7 @@ func line(at time.Duration, text string) string {
 	return fmt.Sprintf("t=%-8s %s", strconv.FormatFloat(at.Seconds(), 'f', -1, 64), text)
 }
 
-func tasks(n int) string {
-	if n == 1 {
-		return "1 task"
-	}
-	return summary.Count(n) + " tasks"
-}
+func tasks(n int) string { return summary.Counted(n, "task") }
 
 func (s *Story) decision(d sim.Decision) {
 	if d.Job != s.job.Name && d.For != s.job.Name {

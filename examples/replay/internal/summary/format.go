@@ -16,6 +16,14 @@ func Count(n int) string {
 	return fmt.Sprintf("%s,%03d", Count(n/1000), n%1000)
 }
 
+// Counted writes a number of things, such as "1 job" or "2,000 jobs".
+func Counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Count(n) + " " + noun + "s"
+}
+
 // Span writes a number of seconds in its two largest units, such as "3h 20m".
 func Span(seconds float64) string {
 	if seconds < 59.95 {

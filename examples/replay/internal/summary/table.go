@@ -95,7 +95,7 @@ func Losses(runs []*Summary) []Row {
 // Print writes runs of the named workload for a terminal.
 func Print(w io.Writer, workload string, runs []*Summary) error {
 	out := &strings.Builder{}
-	fmt.Fprintf(out, "%s: %s nodes, %s jobs\n\nConfiguration", Printable(workload), Count(runs[0].Nodes), Count(runs[0].Jobs))
+	fmt.Fprintf(out, "%s: %s, %s\n\nConfiguration", Printable(workload), Counted(runs[0].Nodes, "node"), Counted(runs[0].Jobs, "job"))
 	for _, s := range runs {
 		fmt.Fprintf(out, "\t%s", Printable(s.Config))
 	}
