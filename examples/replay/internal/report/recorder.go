@@ -13,10 +13,9 @@ import (
 const (
 	// maxShares bounds the pairs of quota and resource that are followed.
 	maxShares = 5000
-	// sharesPerBucket is how many shares may be read within one bucket. Past it
-	// they are read once more, as the bucket ends, so that a run with many quotas
-	// does not pay for all of them at every instant.
-	sharesPerBucket = 20_000
+	// sharesPerBucket is about how many shares are read within one bucket, so that
+	// a run with many quotas does not pay for all of them at every instant.
+	sharesPerBucket = 1000
 )
 
 // A Recorder keeps what the page shows of one run.
@@ -27,9 +26,8 @@ type Recorder struct {
 	shares      map[shareKey]*share
 	shareTime   timeline
 	sharesStale bool
-	// sharesRead counts within the bucket that ends at bucketEnd.
+	// sharesRead is how many shares the last reading went through.
 	sharesRead int
-	bucketEnd  time.Duration
 
 	// reasons has a reason for each job that waited. Equal texts share memory.
 	reasons map[int]reason
@@ -65,10 +63,7 @@ func (r *Recorder) Instant(now sim.Instant) {
 		r.sharesStale = true
 		now.View(r.readResources)
 	}
-	if width := r.shareTime.width; now.Time() >= r.bucketEnd {
-		r.sharesRead, r.bucketEnd = 0, (now.Time()/width+1)*width
-	}
-	if r.sharesStale && (r.sharesRead < sharesPerBucket || now.Next() == sim.Never || now.Next() >= r.bucketEnd) {
+	if r.sharesStale && r.sharesDue(now.Time(), now.Next()) {
 		r.sharesStale = false
 		now.View(r.readShares)
 	}
@@ -84,6 +79,13 @@ func (r *Recorder) Instant(now sim.Instant) {
 			r.reasons[job] = reason{why.Code, r.texts[why.Reason]}
 		}
 	}
+}
+
+// sharesDue reports whether the state from now until next covers a sampling time.
+// Those are evenly spaced, and each bucket has at least one.
+func (r *Recorder) sharesDue(now, next time.Duration) bool {
+	interval := r.shareTime.width / time.Duration(max(sharesPerBucket/max(r.sharesRead, 1), 1))
+	return next == sim.Never || now == 0 || next/interval > now/interval
 }
 
 func (r *Recorder) readResources(c cache.Cluster) {
@@ -104,6 +106,7 @@ func (r *Recorder) readShares(c cache.Cluster) {
 	for _, s := range r.shareTime.all {
 		s.now = 0
 	}
+	r.sharesRead = 0
 	for _, each := range elasticquota.Shares(c) {
 		quota, _ := c.Quota(each.Quota)
 		for resource := range c.Resources() {

@@ -43,3 +43,18 @@ func TestTheRecorderFollowsUseEntitlementAndReasons(t *testing.T) {
 	require.Len(t, r.reasons, 1)
 	assert.Equal(t, scheduler.CodeInsufficient, r.reasons[0].code)
 }
+
+func TestManySharesAreSampledEvenly(t *testing.T) {
+	for shares, want := range map[int]int{2: 1000, 250: 40, 5000: 10} {
+		r := NewRecorder()
+		r.shareTime.width, r.sharesRead = 100*time.Second, shares
+		readings := 0
+		for now := 1000 * time.Second; now < 2000*time.Second; now += time.Second {
+			if r.sharesDue(now, now+time.Second) {
+				readings++
+			}
+		}
+		assert.Equal(t, want, readings, shares)
+		assert.True(t, r.sharesDue(time.Second, sim.Never))
+	}
+}
