@@ -77,7 +77,7 @@ func checkName(name string) error {
 
 func checkPath(path string) error {
 	if path == "-" {
-		return errors.New("name a file, such as /dev/stdin or /dev/stdout")
+		return errors.New(`name a file: "-" does not stand for standard input or output`)
 	}
 	return checkName(path)
 }

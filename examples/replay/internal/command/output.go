@@ -37,10 +37,12 @@ func openOutput(path string) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Where an open file can lose its name, an interrupted run leaves no spool behind.
+	_ = os.Remove(spool.Name())
 	_, err = os.Lstat(path)
 	o := &output{Writer: bufio.NewWriterSize(spool, 1<<16), spool: spool, keep: !errors.Is(err, fs.ErrNotExist)}
 	if o.held, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666); err != nil {
-		return nil, multierr.Combine(err, spool.Close(), os.Remove(spool.Name()))
+		return nil, multierr.Combine(err, spool.Close(), os.RemoveAll(spool.Name()))
 	}
 	return o, nil
 }
@@ -68,7 +70,7 @@ func (o *output) close() error {
 	if o == nil {
 		return nil
 	}
-	err := multierr.Combine(o.spool.Close(), os.Remove(o.spool.Name()), o.held.Close())
+	err := multierr.Combine(o.spool.Close(), os.RemoveAll(o.spool.Name()), o.held.Close())
 	if !o.keep {
 		err = multierr.Append(err, os.Remove(o.held.Name()))
 	}
