@@ -5,6 +5,7 @@ package swf
 import (
 	"bufio"
 	"bytes"
+	"compress/flate"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ const (
 func Read(file string, r io.Reader) (*sim.Workload, error) {
 	l := log{Faults: input.Faults{File: file}}
 	if text, err := unpack(r); err != nil {
-		l.Add(0, "", err)
+		l.unreadable(err)
 	} else {
 		l.scan(text)
 	}
@@ -66,6 +67,19 @@ func unpack(r io.Reader) (io.Reader, error) {
 	return b, err
 }
 
+// unreadable notes why the file could not be read to its end.
+func (l *log) unreadable(err error) {
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		l.Addf(0, "", "the gzip data ends too soon: the file is cut short")
+	case corrupt:
+		l.Addf(0, "", "the gzip data is damaged: %v", err)
+	default:
+		l.Add(0, "", err)
+	}
+}
+
 // A record is all that is kept of a job until the file is known to be good.
 type record struct {
 	number                int64
@@ -77,6 +91,7 @@ type log struct {
 	input.Faults
 	line               int
 	maxProcs, maxNodes int64
+	badSize            bool
 	records            []record
 	jobLines, skipped  int
 	tasks              int64
@@ -108,10 +123,10 @@ func (l *log) scan(r io.Reader) {
 	}
 	switch {
 	case lines.Err() != nil:
-		l.Add(0, "", lines.Err())
+		l.unreadable(lines.Err())
 	case l.jobLines == 0:
 		l.Addf(0, "", "found no job lines: the file must be an SWF log, plain or gzipped")
-	case l.maxProcs <= 0 && l.maxNodes <= 0:
+	case l.maxProcs <= 0 && l.maxNodes <= 0 && !l.badSize:
 		l.Addf(0, "", `the header does not give the cluster's size: add a line such as "; MaxProcs: 128"`)
 	}
 }
@@ -148,7 +163,7 @@ func (l *log) readComment(comment []byte) {
 	if words := strings.Fields(string(value)); len(words) > 0 {
 		n, err := input.Whole(strings.TrimRight(words[0], ",;"), -1, sim.MaxNodes)
 		l.check(string(key), err)
-		*into = max(*into, n)
+		*into, l.badSize = max(*into, n), l.badSize || err != nil
 	}
 }
 
@@ -249,13 +264,16 @@ func (l *log) workload() *sim.Workload {
 		}
 		w.Jobs[i] = sim.Job{Job: berth.Job{Name: name, Groups: groups[r.size], Annotations: annotations[r.expected]}, At: r.at, Runtime: r.runtime}
 	}
-	warn := func(count int, format string) {
+	warn := func(count int, noun, format string) {
+		if count > 1 {
+			noun += "s"
+		}
 		if count > 0 {
-			w.Warnings = append(w.Warnings, l.File+": "+fmt.Sprintf(format, count))
+			w.Warnings = append(w.Warnings, l.File+": "+fmt.Sprintf(format, count, noun))
 		}
 	}
-	warn(l.skipped, "skipped %d jobs without a positive runtime or size")
-	warn(len(l.records)-len(uses), `%d jobs repeat an earlier job's number, and are named like "7#2"`)
-	warn(l.titles, "passed over %d lines of text above the first job")
+	warn(l.skipped, "job", "skipped %d %s without a positive runtime or size")
+	warn(len(l.records)-len(uses), "job", `renamed %d %s whose number came before, in the form "7#2"`)
+	warn(l.titles, "line", "passed over %d %s of text above the first job")
 	return w
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/multierr"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/berth/berth"
@@ -75,15 +76,17 @@ func TestRepeatedJobNumbersGetNamesOfTheirOwn(t *testing.T) {
 	w, err := swf.Read("log", strings.NewReader(header+body+body))
 	require.NoError(t, err)
 	assert.Equal(t, "2#2", w.Jobs[3].Name)
-	assert.Contains(t, w.Warnings[1], "2 jobs repeat")
+	assert.Contains(t, w.Warnings[1], "renamed 2 jobs")
 }
 
 func TestBadLogs(t *testing.T) {
 	whole := zip(t, header+body)
 	for text, wants := range map[string][]string{
-		"":                   {"no job lines"},
-		body:                 {"MaxProcs: 128"},
-		whole[:len(whole)-9]: {"unexpected EOF"},
+		"":                      {"no job lines"},
+		body:                    {"MaxProcs: 128"},
+		whole[:len(whole)-9]:    {"the file is cut short"},
+		whole[:5]:               {"the file is cut short"},
+		whole[:10] + "\xff\xff": {"is damaged"},
 		header + "x 0 5 1 4 -1 -1 2 1\n2 -5 1 1 1 1 1 1 1\n3 4\n4 1e999999999 1 1 1 1 1 2000000000 1\n": {
 			"line 3: field 1 (job number)", "line 4: field 2 (submit time): -5 is negative", "line 5: a job has 18 fields",
 			"line 6: field 2", "line 6: field 8 (requested processors): 2000000000 is above the limit",
@@ -94,6 +97,7 @@ func TestBadLogs(t *testing.T) {
 	} {
 		_, err := swf.Read("log", strings.NewReader(text))
 		require.ErrorIs(t, err, berth.ErrInvalid, wants)
+		assert.Len(t, multierr.Errors(err), len(wants), err)
 		for _, want := range wants {
 			assert.ErrorContains(t, err, want)
 		}
