@@ -5,6 +5,7 @@ package swf
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"compress/gzip"
 	"errors"
@@ -84,7 +85,7 @@ func (l *log) unreadable(err error) {
 type record struct {
 	number                int64
 	at, runtime, expected time.Duration
-	size                  int32
+	size, line            int32
 }
 
 type log struct {
@@ -98,6 +99,9 @@ type log struct {
 	titles             int
 	fields             []string
 }
+
+// size returns the number of nodes, or 0 if the header does not give it.
+func (l *log) size() int64 { return cmp.Or(l.maxProcs, l.maxNodes) }
 
 func (l *log) scan(r io.Reader) {
 	lines := bufio.NewScanner(input.Lines(r))
@@ -126,7 +130,9 @@ func (l *log) scan(r io.Reader) {
 		l.unreadable(lines.Err())
 	case l.jobLines == 0:
 		l.Addf(0, "", "found no job lines: the file must be an SWF log, plain or gzipped")
-	case l.maxProcs <= 0 && l.maxNodes <= 0 && !l.badSize:
+	case l.size() > 0:
+		l.checkBacklog()
+	case !l.badSize:
 		l.Addf(0, "", `the header does not give the cluster's size: add a line such as "; MaxProcs: 128"`)
 	}
 }
@@ -200,6 +206,7 @@ func (l *log) readJob(line string) {
 		return
 	}
 	r := record{
+		line:     int32(l.line),
 		number:   l.whole(fieldNumber, "job number", math.MaxInt64),
 		at:       l.seconds(fieldSubmit, "submit time"),
 		runtime:  l.seconds(fieldRuntime, "run time"),
@@ -240,10 +247,7 @@ func (l *log) seconds(field int, name string) time.Duration {
 
 func (l *log) workload() *sim.Workload {
 	oneCPU := berth.Resources{berth.CPU: 1000}
-	size := l.maxProcs
-	if size <= 0 {
-		size = l.maxNodes
-	}
+	size := l.size()
 	w := &sim.Workload{Nodes: make([]berth.Node, size), Jobs: make([]sim.Job, len(l.records))}
 	width := len(strconv.FormatInt(size-1, 10))
 	for i := range w.Nodes {

@@ -103,3 +103,19 @@ func TestBadLogs(t *testing.T) {
 		}
 	}
 }
+
+func TestABacklogThatNoPolicyAvoidsIsRefusedBeforeTheRun(t *testing.T) {
+	read := func(procs, runtime int) error {
+		text := fmt.Sprintf("; MaxProcs: %d\n", procs)
+		var jobs strings.Builder
+		for i := range 1002 {
+			fmt.Fprintf(&jobs, "%d %[1]d 0 %d 10000 -1 -1 10000 -1\n", i, runtime)
+		}
+		_, err := swf.Read("log", strings.NewReader(text+jobs.String()))
+		return err
+	}
+	const want = "line 1002: with this job, more tasks wait or run"
+	require.ErrorContains(t, read(9999, 1), want)
+	require.ErrorContains(t, read(10000, 1001), want)
+	require.NoError(t, read(10000, 1000))
+}
