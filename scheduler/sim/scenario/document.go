@@ -2,11 +2,9 @@ package scenario
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 
 	"go.yaml.in/yaml/v3"
 
@@ -16,6 +14,7 @@ import (
 // Limits on the text of a scenario.
 const (
 	maxFileBytes = 32 << 20
+	maxMarks     = 2_000_000
 	maxDepth     = 64
 	// maxAliasBytes bounds what aliases add when they are written out.
 	maxAliasBytes = 32 << 20
@@ -25,12 +24,9 @@ const (
 
 // parse returns the one document of a YAML or JSON file.
 func parse(r io.Reader) (*yaml.Node, error) {
-	text, err := io.ReadAll(input.Text(r, maxFileBytes))
+	text, err := input.YAML(r, maxFileBytes, maxMarks)
 	if err != nil {
 		return nil, err
-	}
-	if json.Valid(text) {
-		text = escape.ReplaceAllFunc(text, unescape)
 	}
 	var root *yaml.Node
 	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -49,18 +45,6 @@ func parse(r io.Reader) (*yaml.Node, error) {
 			root = doc.Content[0]
 		}
 	}
-}
-
-// escape matches the two escapes of JSON that the YAML parser refuses: a slash, and
-// a surrogate pair. It matches a backslash too, so as not to start inside one.
-var escape = regexp.MustCompile(`\\(?:\\|/|u[dD][89abAB]..\\u[dD][c-fC-F]..)`)
-
-func unescape(escaped []byte) []byte {
-	var text string
-	if err := json.Unmarshal(fmt.Appendf(nil, `"%s"`, escaped), &text); err != nil || text == `\` {
-		return escaped
-	}
-	return []byte(text)
 }
 
 func isNull(n *yaml.Node) bool {

@@ -106,6 +106,8 @@ func TestLimits(t *testing.T) {
 		{"about: a\n---\nabout: b", "a second document"},
 		{"[1, 2]", "expected a map"},
 		{"jobs: [{", "line 1"},
+		{"about: [" + strings.Repeat("1,", 2_000_000) + "]", "2000002 of the marks"},
+		{strings.Repeat("-\n", 2_000_001), "2000001 of the marks"},
 		{laughs, "aliases expand to more than the limit"},
 		{"jobs: &a [*a]", "inside its own anchor"},
 		{"about: " + strings.Repeat("[", 100) + strings.Repeat("]", 100), "nested deeper than the limit"},

@@ -2,6 +2,7 @@ package script
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +23,7 @@ var ErrNoSteps = errors.New("the file has no steps")
 // Limits on a file. A host searches its objects one by one, since a script is a small case and not a workload.
 const (
 	maxFileBytes = 4 << 20
+	maxMarks     = 500_000
 	maxSteps     = 5000
 )
 
@@ -46,16 +48,22 @@ func Takes[T any](plugin string) Receiver {
 //
 // It checks the form of each step. A call that a scheduler would refuse is a legal step.
 func Read(name string, r io.Reader, receivers ...Receiver) (*Script, error) {
-	var outline struct{ Steps yaml.Node }
-	text, err := io.ReadAll(input.Text(r, maxFileBytes))
-	if err == nil {
-		err = yaml.Unmarshal(text, &outline)
+	faults := &input.Faults{File: name}
+	text, err := input.YAML(r, maxFileBytes, maxMarks)
+	if err != nil {
+		faults.Add(0, "", err)
+		return nil, faults.Err()
 	}
-	if err != nil || outline.Steps.IsZero() {
+	var outline struct{ Steps yaml.Node }
+	if err := yaml.Unmarshal(text, &outline); err != nil || outline.Steps.IsZero() {
 		return nil, fmt.Errorf("%s: %w", name, multierr.Append(ErrNoSteps, err))
 	}
+	if steps := len(cmp.Or(outline.Steps.Alias, &outline.Steps).Content); steps > maxSteps {
+		faults.Addf(outline.Steps.Line, "steps", "there are %d, and the limit is %d", steps, maxSteps)
+		return nil, faults.Err()
+	}
 	var f file
-	faults, decoder := &input.Faults{File: name}, yaml.NewDecoder(bytes.NewReader(text))
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&f); err != nil {
 		causes := []string{err.Error()}
@@ -65,10 +73,6 @@ func Read(name string, r io.Reader, receivers ...Receiver) (*Script, error) {
 		for _, cause := range causes {
 			faults.Addf(0, "", "%s", cause)
 		}
-		return nil, faults.Err()
-	}
-	if len(f.Steps) > maxSteps {
-		faults.Addf(outline.Steps.Line, "steps", "there are %d, and the limit is %d", len(f.Steps), maxSteps)
 		return nil, faults.Err()
 	}
 	s := &Script{About: f.About}

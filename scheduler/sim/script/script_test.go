@@ -61,6 +61,8 @@ func TestBadFiles(t *testing.T) {
 		"nodes: []\nsteps: []":                                        {"line 1", "nodes"},
 		"steps:" + strings.Repeat("\n- wake: true", 5001):             {"limit is 5000"},
 		"steps: 3": {"line 1"},
+		"steps: [" + strings.Repeat("1,", 500_000) + "]": {"of the marks"},
+		`{"steps": [{"advance": "a\/b"}]}`:               {`"a/b"`},
 	} {
 		_, err := script.Read("test.yaml", strings.NewReader(text))
 		require.ErrorIs(t, err, berth.ErrInvalid, text)
