@@ -1,14 +1,11 @@
 package scenario
 
 import (
-	"iter"
 	"slices"
-	"strconv"
-	"strings"
+	"time"
 
 	"github.com/berth/berth"
 	"github.com/berth/berth/scheduler/sim"
-	"github.com/berth/berth/scheduler/sim/internal/input"
 )
 
 // maxEvents bounds the events, with one for each copy that an event names.
@@ -22,62 +19,6 @@ type builder struct {
 	nodeCount, jobCount, eventCount int64
 	taskCount, copiedBytes          int64
 	tooLarge                        bool
-}
-
-// names knows what each name in a file stands for, without listing the copies.
-type names struct {
-	plain  map[string]bool
-	copies map[string]int
-}
-
-func (n *names) add(name string, copies int) {
-	if n.plain == nil {
-		n.plain, n.copies = map[string]bool{}, map[string]int{}
-	}
-	if copies == single {
-		n.plain[name] = true
-	} else {
-		n.copies[name] = max(n.copies[name], copies)
-	}
-}
-
-// original returns the name of which name is a copy.
-func (n *names) original(name string) (string, bool) {
-	dash := strings.LastIndexByte(name, '-')
-	if dash < 0 {
-		return "", false
-	}
-	i, err := strconv.Atoi(name[dash+1:])
-	return name[:dash], err == nil && i < n.copies[name[:dash]] && strconv.Itoa(i) == name[dash+1:]
-}
-
-// lookup returns how many copies a name stands for, or single.
-func (n *names) lookup(name string) (copies int, ok bool) {
-	if _, isCopy := n.original(name); isCopy || n.plain[name] {
-		return single, true
-	}
-	copies, ok = n.copies[name]
-	return copies, ok
-}
-
-func copyNames(name string, copies int) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if copies == single {
-			yield(name)
-		}
-		for i := range copies {
-			if !yield(name + "-" + strconv.Itoa(i)) {
-				return
-			}
-		}
-	}
-}
-
-func howMany(copies int) int64 {
-	if copies == single {
-		return 1
-	}
-	return int64(copies)
 }
 
 // spend adds to a total, and notes the first place at which a limit is passed.
@@ -122,23 +63,41 @@ func readAll[T any](v value, read func(value) T) []T {
 	return all
 }
 
-func (b *builder) workload(top func(string) value) *sim.Workload {
-	nodes, quotas, jobs := readAll(top("nodes"), b.node), readAll(top("quotas"), b.quota), readAll(top("jobs"), b.job)
-	events := readAll(top("events"), b.event)
-	for i := range events {
-		b.findTarget(&events[i])
+// A draft is a workload before its copies are made.
+type draft struct {
+	nodes  []template[berth.Node]
+	quotas []template[berth.Quota]
+	jobs   []template[sim.Job]
+	events []template[change]
+	until  *time.Duration
+}
+
+func (b *builder) draft(top func(string) value) *draft {
+	d := &draft{
+		nodes: readAll(top("nodes"), b.node), quotas: readAll(top("quotas"), b.quota),
+		jobs: readAll(top("jobs"), b.job), events: readAll(top("events"), b.event),
 	}
-	w := &sim.Workload{}
+	for i := range d.events {
+		b.findTarget(&d.events[i])
+	}
 	if until := top("until"); until.given() {
-		w.Until = new(until.duration(0))
+		d.until = new(until.duration(0))
 	}
-	if b.tooLarge {
-		return w
+	checkNames(d.nodes)
+	checkNames(d.quotas)
+	checkNames(d.jobs)
+	return d
+}
+
+// workload makes the copies, of a draft that has no fault.
+func (d *draft) workload() *sim.Workload {
+	w := &sim.Workload{
+		Nodes:  expand(d.nodes, func(n *berth.Node) *string { return &n.Name }),
+		Quotas: expand(d.quotas, func(q *berth.Quota) *string { return &q.Name }),
+		Jobs:   expand(d.jobs, func(j *sim.Job) *string { return &j.Name }),
+		Until:  d.until,
 	}
-	w.Nodes = expand(nodes, func(n *berth.Node) *string { return &n.Name })
-	w.Quotas = expand(quotas, func(q *berth.Quota) *string { return &q.Name })
-	w.Jobs = expand(jobs, func(j *sim.Job) *string { return &j.Name })
-	for _, e := range events {
+	for _, e := range d.events {
 		for name := range copyNames(e.name, e.copies) {
 			w.Events = append(w.Events, e.object.about(name))
 		}
@@ -146,23 +105,16 @@ func (b *builder) workload(top func(string) value) *sim.Workload {
 	return w
 }
 
-// expand makes the copies of templates. A name that two of them take is a fault.
+// expand makes the copies of templates.
 func expand[T any](templates []template[T], nameOf func(*T) *string) []T {
 	var total int64
 	for _, t := range templates {
 		total += howMany(t.copies)
 	}
-	all, lines := slices.Grow([]T(nil), int(total)), make(map[string]int, total)
+	all := slices.Grow([]T(nil), int(total))
 	for _, t := range templates {
-		if t.name == "" || t.name == unnamed {
-			continue
-		}
 		for name := range copyNames(t.name, t.copies) {
-			if line, twice := lines[name]; twice {
-				t.faultf("the name %s is already used on line %d", input.Quote(name), line)
-				break
-			}
-			lines[name], all = t.line, append(all, t.object)
+			all = append(all, t.object)
 			*nameOf(&all[len(all)-1]) = name
 		}
 	}

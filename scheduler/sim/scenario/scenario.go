@@ -54,12 +54,11 @@ func Read(file string, r io.Reader) (*Scenario, error) {
 	if config := top("config"); config.given() {
 		s.Config = config.node
 	}
-	s.Workload = b.workload(top)
-	if !b.tooLarge {
-		s.expect = readExpectation(top("expect"), b.jobs)
-	}
+	d := b.draft(top)
+	s.expect = readExpectation(top("expect"), b.jobs)
 	if err := faults.Err(); err != nil {
 		return nil, err
 	}
+	s.Workload = d.workload()
 	return s, nil
 }

@@ -96,6 +96,23 @@ expect: {binds: {typo: {soon: 1}}}
 	}
 }
 
+func TestANameIsUsedOnce(t *testing.T) {
+	for jobs, want := range map[string]string{
+		"{name: a}, {name: a}":                                                          "a",
+		"{name: a, copies: 2}, {name: a, copies: 1}":                                    "a-0",
+		"{name: a, copies: 2}, {name: a-1}":                                             "a-1",
+		"{name: a-7}, {name: a-1}, {name: a, copies: 2}":                                "a-1",
+		"{name: a-2}, {name: a, copies: 2}, {name: a-01}":                               "",
+		"{name: a}, {name: a, copies: 0}, {name: a, copies: 2}, {name: a-1, copies: 2}": "",
+	} {
+		if _, err := read("jobs: [" + jobs + "]"); want == "" {
+			require.NoError(t, err, jobs)
+		} else {
+			require.ErrorContains(t, err, fmt.Sprintf("%q is already used on line 1", want), jobs)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	laughs := "a0: &a0 [x, x]\n"
 	for i := range 40 {
