@@ -31,14 +31,22 @@ func (b *builder) spend(v value, total *int64, more, limit int64, what string) {
 
 func (b *builder) spendCopies(v value, copies int, total *int64, limit int64, what string) {
 	b.spend(v, total, howMany(copies), limit, what)
+	b.spendBytes(v, copies)
+}
+
+func (b *builder) spendBytes(v value, copies int) {
 	b.spend(v, &b.copiedBytes, howMany(copies)*b.bytes(v.node), maxCopiedBytes, "bytes, with its copies written out,")
 }
 
 func (b *builder) node(v value) template[berth.Node] {
 	t := readNode(v)
-	b.nodes.add(t.name, t.copies)
-	b.spendCopies(v, t.copies, &b.nodeCount, sim.MaxNodes, "nodes")
+	b.addNodes(t)
 	return t
+}
+
+func (b *builder) addNodes(t template[berth.Node]) {
+	b.nodes.add(t.name, t.copies)
+	b.spendCopies(t.value, t.copies, &b.nodeCount, sim.MaxNodes, "nodes")
 }
 
 func (b *builder) job(v value) template[sim.Job] {
@@ -76,6 +84,9 @@ func (b *builder) draft(top func(string) value) *draft {
 	d := &draft{
 		nodes: readAll(top("nodes"), b.node), quotas: readAll(top("quotas"), b.quota),
 		jobs: readAll(top("jobs"), b.job), events: readAll(top("events"), b.event),
+	}
+	for i := range d.events {
+		b.findNodes(&d.events[i])
 	}
 	for i := range d.events {
 		b.findTarget(&d.events[i])

@@ -3,6 +3,7 @@ package scenario
 import (
 	"strings"
 
+	"github.com/berth/berth"
 	"github.com/berth/berth/scheduler/sim"
 	"github.com/berth/berth/scheduler/sim/internal/input"
 )
@@ -37,7 +38,10 @@ func (b *builder) event(v value) template[change] {
 		kinds++
 		switch key {
 		case "setNode":
-			n := b.node(arg)
+			n := readNode(arg)
+			if n.copies != single {
+				b.addNodes(n)
+			}
 			t.name, t.copies, t.object.SetNode = n.name, n.copies, &n.object
 		case "setQuota":
 			t.object.SetQuota = new(b.quota(arg).object)
@@ -55,6 +59,20 @@ func (b *builder) event(v value) template[change] {
 		v.faultf("an event has exactly one of %s", strings.Join(keys[1:], ", "))
 	}
 	return t
+}
+
+// findNodes looks up what a setNode without copies of its own replaces. Any other
+// name is a new node.
+func (b *builder) findNodes(t *template[change]) {
+	if t.object.SetNode == nil || t.copies != single {
+		return
+	}
+	if copies, known := b.nodes.lookup(t.name); known {
+		t.copies = copies
+		b.spendBytes(t.value, copies)
+	} else {
+		b.addNodes(template[berth.Node]{value: t.value, name: t.name, copies: single})
+	}
 }
 
 // findTarget looks up what an event removes. It runs when all names are known,

@@ -113,6 +113,22 @@ func TestANameIsUsedOnce(t *testing.T) {
 	}
 }
 
+func TestSetNodeOnANameWithCopiesReplacesThemAll(t *testing.T) {
+	s, err := read(`nodes: [{name: n, copies: 2}]
+events: [{setNode: {name: n}}, {removeNode: n}, {setNode: {name: n-1}}, {removeNode: new}, {setNode: {name: new}},
+  {at: 9, setNode: {name: m}}, {setNode: {name: m, copies: 1}}]`)
+	require.NoError(t, err)
+	var got []string
+	for _, e := range s.Workload.Events {
+		if e.SetNode != nil {
+			got = append(got, e.SetNode.Name)
+		} else {
+			got = append(got, "-"+e.RemoveNode)
+		}
+	}
+	assert.Equal(t, []string{"n-0", "n-1", "-n-0", "-n-1", "n-1", "-new", "new", "m-0", "m-0"}, got)
+}
+
 func TestLimits(t *testing.T) {
 	laughs := "a0: &a0 [x, x]\n"
 	for i := range 40 {
