@@ -102,11 +102,13 @@ func (b *builder) draft(top func(string) value) *draft {
 
 // workload makes the copies, of a draft that has no fault.
 func (d *draft) workload() *sim.Workload {
+	warnings := d.adaptTaints()
 	w := &sim.Workload{
-		Nodes:  expand(d.nodes, func(n *berth.Node) *string { return &n.Name }),
-		Quotas: expand(d.quotas, func(q *berth.Quota) *string { return &q.Name }),
-		Jobs:   expand(d.jobs, func(j *sim.Job) *string { return &j.Name }),
-		Until:  d.until,
+		Nodes:    expand(d.nodes, func(n *berth.Node) *string { return &n.Name }),
+		Quotas:   expand(d.quotas, func(q *berth.Quota) *string { return &q.Name }),
+		Jobs:     expand(d.jobs, func(j *sim.Job) *string { return &j.Name }),
+		Until:    d.until,
+		Warnings: warnings,
 	}
 	for _, e := range d.events {
 		for name := range copyNames(e.name, e.copies) {

@@ -35,7 +35,7 @@ func readNode(v value) template[berth.Node] {
 	}
 	for _, item := range f("taints").list() {
 		f := item.fields("key", "value", "effect")
-		t.object.Taints = append(t.object.Taints, berth.Taint{Key: f("key").text(), Value: f("value").text(), Effect: f("effect").text()})
+		t.object.Taints = append(t.object.Taints, berth.Taint{Key: f("key").text(), Value: f("value").text(), Effect: f("effect").effect()})
 	}
 	v.check(t.object.Validate())
 	return t
@@ -114,7 +114,7 @@ func readGroup(f func(string) value) berth.Group {
 	for _, item := range f("tolerations").list() {
 		f := item.fields("key", "value", "effect")
 		g.Tolerations = append(g.Tolerations, berth.Toleration{
-			Key: f("key").text(), Value: f("value").text(), AnyValue: !f("value").given(), Effect: f("effect").text(),
+			Key: f("key").text(), Value: f("value").text(), AnyValue: !f("value").given(), Effect: f("effect").effect(),
 		})
 	}
 	return g

@@ -129,6 +129,19 @@ events: [{setNode: {name: n}}, {removeNode: n}, {setNode: {name: n-1}}, {removeN
 	assert.Equal(t, []string{"n-0", "n-1", "-n-0", "-n-1", "n-1", "-new", "new", "m-0", "m-0"}, got)
 }
 
+func TestTaintsHaveTheEffectsOfKubernetes(t *testing.T) {
+	s, err := read(`nodes: [{name: n, taints: [{key: a, effect: PreferNoSchedule}, {key: b, effect: NoSchedule}, {key: c}]}]
+events: [{setNode: {name: n, taints: [{key: a, effect: PreferNoSchedule}, {key: d, effect: NoExecute}]}}]`)
+	require.NoError(t, err)
+	assert.Equal(t, []berth.Taint{{Key: "b", Effect: "NoSchedule"}, {Key: "c"}}, s.Workload.Nodes[0].Taints)
+	assert.Equal(t, []berth.Taint{{Key: "d", Effect: "NoExecute"}}, s.Workload.Events[0].SetNode.Taints)
+	assert.Regexp(t, `^\[s.yaml: line 1: .*PreferNoSchedule.* s.yaml: line 2: .*evict none]$`, fmt.Sprint(s.Workload.Warnings))
+
+	_, err = read("nodes: [{name: n, taints: [{key: a, effect: noschedule}]}]\njobs: [{name: j, tolerations: [{key: a, effect: Never}]}]")
+	require.ErrorContains(t, err, `line 1: nodes[0].taints[0].effect: "noschedule" is not one of NoSchedule`)
+	require.ErrorContains(t, err, "line 2: jobs[0].tolerations[0].effect")
+}
+
 func TestLimits(t *testing.T) {
 	laughs := "a0: &a0 [x, x]\n"
 	for i := range 40 {

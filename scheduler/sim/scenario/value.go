@@ -46,6 +46,10 @@ func (v value) field(key string, n *yaml.Node) value {
 
 func (v value) faultf(format string, args ...any) { v.faults.Addf(v.line, v.path, format, args...) }
 
+func (v value) warning(text string) string {
+	return fmt.Sprintf("%s: line %d: %s", v.faults.File, v.line, text)
+}
+
 // check notes each fault of err, and reports whether there is none.
 func (v value) check(err error) bool {
 	for _, each := range multierr.Errors(err) {
