@@ -45,7 +45,7 @@ func readQuota(v value) berth.Quota {
 	f := v.fields("name", "parent", "min", "max", "weight", "lend")
 	q := berth.Quota{
 		Name:   cmp.Or(f("name").name(), unnamed),
-		Parent: f("parent").text(),
+		Parent: f("parent").reference(),
 		Min:    f("min").resources(),
 		Max:    f("max").resources(),
 		NoLend: !f("lend").flag(true),
@@ -67,7 +67,7 @@ func readJob(v value) template[sim.Job] {
 		Job: berth.Job{
 			Name:           cmp.Or(t.name, unnamed),
 			Priority:       int(f("priority").whole(0, math.MinInt, math.MaxInt)),
-			Quota:          f("quota").text(),
+			Quota:          f("quota").reference(),
 			NonPreemptible: !f("preemptible").flag(true),
 			MinAvailable:   int(f("minAvailable").whole(0, 0, berth.MaxTasks)),
 			Labels:         f("labels").labels(),

@@ -143,6 +143,7 @@ events: [{setNode: {name: n, taints: [{key: a, effect: PreferNoSchedule}, {key: 
 }
 
 func TestLimits(t *testing.T) {
+	long := strings.Repeat("n", 254)
 	laughs := "a0: &a0 [x, x]\n"
 	for i := range 40 {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
@@ -164,6 +165,9 @@ func TestLimits(t *testing.T) {
 		{"jobs: [{name: a, copies: 1000000, labels: {k: " + strings.Repeat("v", 2000) + "}}]", "with its copies written out"},
 		{"nodes: [{name: a, copies: 1000000}]\nevents: [{removeNode: a}, {removeNode: a}, {removeNode: a}]", "more events than the limit"},
 		{"nodes: [{name: a, resources: {cpu: 1e1000000000}}]", "nodes[0].resources.cpu"},
+		{"jobs: [{name: a, quota: " + long + "}]", "jobs[0].quota: a name must have"},
+		{"quotas: [{name: a, parent: " + long + "}]", "quotas[0].parent: a name must have"},
+		{"nodes: [{name: a, resources: {" + long + ": 1}}]", "this has 254"},
 		{"until: 200000d", "until"},
 	} {
 		_, err := read(c[0])

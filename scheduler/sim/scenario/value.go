@@ -188,6 +188,14 @@ func (v value) name() string {
 	return ""
 }
 
+// reference reads the name of something else, which may be left out.
+func (v value) reference() string {
+	if !v.given() || v.node.Kind == yaml.ScalarNode && v.node.Value == "" {
+		return ""
+	}
+	return v.name()
+}
+
 // scalar reads a single value with parse.
 func scalar[T any](v value, otherwise T, parse func(string) (T, error)) T {
 	if v.is(yaml.ScalarNode) {
@@ -245,6 +253,9 @@ func (v value) labels() map[string]string { return mapOf(v, entry.text) }
 
 func (v value) resources() berth.Resources {
 	return mapOf(v, func(e entry) int64 {
+		if len(e.key) > input.MaxNameBytes {
+			e.check(input.CheckName(e.key))
+		}
 		if !e.given() {
 			e.faultf("an amount is missing")
 		}
