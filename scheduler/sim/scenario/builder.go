@@ -97,6 +97,8 @@ func (b *builder) draft(top func(string) value) *draft {
 	checkNames(d.nodes)
 	checkNames(d.quotas)
 	checkNames(d.jobs)
+	d.checkTotals()
+	d.checkQuotas(top("quotas"))
 	return d
 }
 

@@ -144,6 +144,14 @@ events: [{setNode: {name: n, taints: [{key: a, effect: PreferNoSchedule}, {key: 
 
 func TestLimits(t *testing.T) {
 	long := strings.Repeat("n", 254)
+	var resources, deep strings.Builder
+	for i := range berth.MaxResources {
+		fmt.Fprintf(&resources, "r%d: 1, ", i)
+	}
+	deep.WriteString("- {name: q0}\n")
+	for i := range berth.MaxQuotaDepth {
+		fmt.Fprintf(&deep, "- {name: q%d, parent: q%d}\n", i+1, i)
+	}
 	laughs := "a0: &a0 [x, x]\n"
 	for i := range 40 {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
@@ -168,6 +176,11 @@ func TestLimits(t *testing.T) {
 		{"jobs: [{name: a, quota: " + long + "}]", "jobs[0].quota: a name must have"},
 		{"quotas: [{name: a, parent: " + long + "}]", "quotas[0].parent: a name must have"},
 		{"nodes: [{name: a, resources: {" + long + ": 1}}]", "this has 254"},
+		{"nodes:\n- {name: a, copies: 4, resources: {memory: 1Ei}}", `line 2: nodes[0]: the sum of "memory"`},
+		{"nodes:\n- {name: a, resources: {" + resources.String() + "}}\n- {name: b, resources: {cpu: 1}}", "line 3: nodes[1]: the nodes have more resource names"},
+		{"quotas:\n" + deep.String(), "line 66: quotas[64]: "},
+		{"quotas:\n- {name: a, parent: b}\n- {name: b, parent: a}", "line 3: quotas[1]: "},
+		{"events:\n- {at: 2, setQuota: {name: a, parent: b}}\n- {at: 1, setQuota: {name: b, parent: a}}", "line 2: events[0]: "},
 		{"until: 200000d", "until"},
 	} {
 		_, err := read(c[0])

@@ -84,7 +84,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (_ []*sum
 func (r *replay) runScript(stdout io.Writer) error {
 	p := r.policies[0]
 	r.complain("warning", "", p.warnings())
-	return r.script.Replay(stdout, r.options(p))
+	return within(r.flags.workload(), r.script.Replay(stdout, r.options(p)))
 }
 
 // runAll opens the output files first, so that a bad path costs no long run.
@@ -133,7 +133,7 @@ func (r *replay) runOne(ctx context.Context, p policy) error {
 	result, err := sim.Run(ctx, r.Workload, r.options(p), opts...)
 	progress.stop()
 	if err != nil {
-		return err
+		return within(r.flags.workload(), err)
 	}
 
 	s := summary.New(p.name, r.Workload, result)

@@ -161,6 +161,7 @@ func TestExitStatuses(t *testing.T) {
 		{2, "missing.swf", []string{"-swf", "missing.swf"}},
 		{2, "named twice", []string{"-scenario", good, "-html", good}},
 		{2, `no job named "nobody"`, []string{"-scenario", good, "-explain", "nobody"}},
+		{2, `s.yaml: at 5s of simulated time: job "a-1"`, []string{"-scenario", file(t, "s.yaml", overflow)}},
 		{2, "ancestor", []string{"-scenario", file(t, "s.yaml", "quotas: [{name: a, parent: b}, {name: b, parent: a}]")}},
 	} {
 		status, stdout, stderr := replay(t, c.args...)

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -99,6 +100,14 @@ func (f *flags) check() error {
 		used = append(used, output)
 	}
 	return nil
+}
+
+// workload names the files of the workload, for messages.
+func (f *flags) workload() string {
+	if f.pods != "" {
+		return f.nodes + " and " + f.pods
+	}
+	return cmp.Or(f.scenario, f.swf, "built-in workload")
 }
 
 func sameFile(a, b string) bool {

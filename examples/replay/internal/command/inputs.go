@@ -131,9 +131,7 @@ func (in *inputs) readPolicies(f *flags) (faults error) {
 	}
 	add := func(name, file string, c *config.Config, err error) {
 		in.policies = append(in.policies, policy{c, name})
-		for _, each := range multierr.Errors(err) {
-			faults = multierr.Append(faults, fmt.Errorf("%s: %w", file, each))
-		}
+		faults = multierr.Append(faults, within(file, err))
 	}
 	switch {
 	case len(f.configs) > 0:
@@ -152,6 +150,14 @@ func (in *inputs) readPolicies(f *flags) (faults error) {
 		add("every plugin", "built-in configuration", c, err)
 	default:
 		add("default", "", config.Default(), nil)
+	}
+	return faults
+}
+
+// within names the file in each fault of err.
+func within(file string, err error) (faults error) {
+	for _, each := range multierr.Errors(err) {
+		faults = multierr.Append(faults, fmt.Errorf("%s: %w", file, each))
 	}
 	return faults
 }
