@@ -34,6 +34,9 @@ type Scenario struct {
 
 // Read reads a scenario. An error lists each fault with its line and key, and
 // matches [berth.ErrInvalid]. The file's name is only used in errors.
+//
+// With an error, the scenario is nil or holds only its Config, so that the caller
+// can list the faults of that too.
 func Read(file string, r io.Reader) (*Scenario, error) {
 	faults := &input.Faults{File: file}
 	b := builder{ruler: ruler{anchors: map[*yaml.Node]extent{}}}
@@ -57,7 +60,7 @@ func Read(file string, r io.Reader) (*Scenario, error) {
 	d := b.draft(top)
 	s.expect = readExpectation(top("expect"), b.jobs)
 	if err := faults.Err(); err != nil {
-		return nil, err
+		return &Scenario{Config: s.Config}, err
 	}
 	s.Workload = d.workload()
 	return s, nil

@@ -44,7 +44,8 @@ func Takes[T any](plugin string) Receiver {
 
 // Read reads a script of up to 4 MiB and 5,000 steps. Any other error than [ErrNoSteps] lists
 // the faults with their places, and matches [berth.ErrInvalid]. The file's name
-// is only used in errors.
+// is only used in errors. With an error, the script is nil or holds only its Config,
+// so that the caller can list the faults of that too.
 //
 // It checks the form of each step. A call that a scheduler would refuse is a legal step.
 func Read(name string, r io.Reader, receivers ...Receiver) (*Script, error) {
@@ -54,13 +55,17 @@ func Read(name string, r io.Reader, receivers ...Receiver) (*Script, error) {
 		faults.Add(0, "", err)
 		return nil, faults.Err()
 	}
-	var outline struct{ Steps yaml.Node }
+	var outline struct{ Steps, Config yaml.Node }
 	if err := yaml.Unmarshal(text, &outline); err != nil || outline.Steps.IsZero() {
 		return nil, fmt.Errorf("%s: %w", name, multierr.Append(ErrNoSteps, err))
 	}
+	bare := &Script{}
+	if !outline.Config.IsZero() {
+		bare.Config = &outline.Config
+	}
 	if steps := len(cmp.Or(outline.Steps.Alias, &outline.Steps).Content); steps > maxSteps {
 		faults.Addf(outline.Steps.Line, "steps", "there are %d, and the limit is %d", steps, maxSteps)
-		return nil, faults.Err()
+		return bare, faults.Err()
 	}
 	var f file
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
@@ -73,12 +78,9 @@ func Read(name string, r io.Reader, receivers ...Receiver) (*Script, error) {
 		for _, cause := range causes {
 			faults.Addf(0, "", "%s", cause)
 		}
-		return nil, faults.Err()
+		return bare, faults.Err()
 	}
-	s := &Script{About: f.About}
-	if !f.Config.IsZero() {
-		s.Config = &f.Config
-	}
+	s := &Script{About: f.About, Config: bare.Config}
 	for i, written := range f.Steps {
 		if written == nil {
 			continue
@@ -89,7 +91,7 @@ func Read(name string, r io.Reader, receivers ...Receiver) (*Script, error) {
 		}
 	}
 	if err := faults.Err(); err != nil {
-		return nil, err
+		return bare, err
 	}
 	return s, nil
 }

@@ -214,6 +214,14 @@ func TestOnlyARunThatEndsChangesFiles(t *testing.T) {
 	assert.Empty(t, left)
 }
 
+func TestAFaultDoesNotHideThoseOfTheConfiguration(t *testing.T) {
+	for _, flawed := range []string{"jobs: [{name: j, typo: 1}]", "steps: [{typo: 1}]"} {
+		status, _, stderr := replay(t, "-scenario", file(t, "s.yaml", flawed+"\nconfig: {actions: alocate}"))
+		assert.Equal(t, 2, status)
+		assert.Regexp(t, `s.yaml: line 1: .*typo.*\n.*s.yaml: configuration line 2: .*alocate`, stderr)
+	}
+}
+
 func TestTimeSlicingWithoutAnEndIsStopped(t *testing.T) {
 	endless := strings.Replace(content(t, "../../../../testdata/scenarios/requeue-time-slicing.yaml"), "until: 200", "", 1)
 	status, _, stderr := replay(t, "-scenario", file(t, "s.yaml", endless))

@@ -99,14 +99,14 @@ func (in *inputs) readWorkload(f *flags) (err error) {
 func (in *inputs) readScenario(path string, r io.Reader) (*script.Script, error) {
 	var text bytes.Buffer
 	s, err := scenario.Read(path, io.TeeReader(r, &text))
-	if err == nil {
+	if s != nil {
 		in.Scenario = s
 	}
 	if !errors.Is(err, scenario.ErrScript) {
 		return nil, err
 	}
 	steps, err := script.Read(path, &text)
-	if err == nil {
+	if steps != nil {
 		in.Config = steps.Config
 	}
 	return steps, err
