@@ -64,8 +64,8 @@ func (b *builder) quota(v value) template[berth.Quota] {
 }
 
 func readAll[T any](v value, read func(value) T) []T {
-	var all []T
-	for _, item := range v.list() {
+	all := make([]T, 0, v.size())
+	for item := range v.list() {
 		all = append(all, read(item))
 	}
 	return all

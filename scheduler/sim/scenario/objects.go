@@ -33,7 +33,7 @@ func readNode(v value) template[berth.Node] {
 		Labels:      f("labels").labels(),
 		Cordoned:    f("cordoned").flag(false),
 	}
-	for _, item := range f("taints").list() {
+	for item := range f("taints").list() {
 		f := item.fields("key", "value", "effect")
 		t.object.Taints = append(t.object.Taints, berth.Taint{Key: f("key").text(), Value: f("value").text(), Effect: f("effect").effect()})
 	}
@@ -85,7 +85,7 @@ func readJob(v value) template[sim.Job] {
 // readGroups reads a job's list of groups, or else the job as its one group.
 func readGroups(job func(string) value) []berth.Group {
 	var groups []berth.Group
-	for _, item := range job("groups").list() {
+	for item := range job("groups").list() {
 		f := item.fields("name", "tasks", "resources", "nodeSelector", "tolerations", "labels", "annotations")
 		g := readGroup(f)
 		if f("name").given() {
@@ -111,7 +111,7 @@ func readGroup(f func(string) value) berth.Group {
 		Request:      f("resources").resources(),
 		NodeSelector: mapOf(f("nodeSelector"), entry.texts),
 	}
-	for _, item := range f("tolerations").list() {
+	for item := range f("tolerations").list() {
 		f := item.fields("key", "value", "effect")
 		g.Tolerations = append(g.Tolerations, berth.Toleration{
 			Key: f("key").text(), Value: f("value").text(), AnyValue: !f("value").given(), Effect: f("effect").effect(),

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -70,17 +71,26 @@ func (v value) is(kind yaml.Kind) bool {
 	return v.node.Kind == kind
 }
 
-func (v value) list() []value {
-	if !v.is(yaml.SequenceNode) {
-		return nil
+// size returns how many items, or keys and values, are written directly in the value.
+func (v value) size() int {
+	if v.node == nil {
+		return 0
 	}
-	items := make([]value, 0, len(v.node.Content))
-	for i, n := range v.node.Content {
-		if item := v.child(n, fmt.Sprintf("%s[%d]", v.path, i)); item.given() {
-			items = append(items, item)
+	return len(v.node.Content)
+}
+
+// list yields the items that are given, until there are too many faults.
+func (v value) list() iter.Seq[value] {
+	return func(yield func(value) bool) {
+		if !v.is(yaml.SequenceNode) {
+			return
+		}
+		for i, n := range v.node.Content {
+			if item := v.child(n, fmt.Sprintf("%s[%d]", v.path, i)); v.faults.Full() || item.given() && !yield(item) {
+				return
+			}
 		}
 	}
-	return items
 }
 
 // texts reads one text or a list of them.
@@ -89,7 +99,7 @@ func (v value) texts() []string {
 		return []string{v.text()}
 	}
 	var texts []string
-	for _, item := range v.list() {
+	for item := range v.list() {
 		texts = append(texts, item.text())
 	}
 	return texts
@@ -106,9 +116,13 @@ func (v value) entries() []entry {
 	if !v.is(yaml.MappingNode) {
 		return nil
 	}
-	var own, merged []entry
+	var merged []entry
+	own := make([]entry, 0, v.size()/2)
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(v.node.Content, 2) {
+		if v.faults.Full() {
+			return nil
+		}
 		if pair[0].ShortTag() == "!!merge" {
 			merged = append(merged, v.child(pair[1], v.path).merged()...)
 			continue
@@ -143,21 +157,21 @@ func (v value) merged() []entry {
 // fields reads a map with fixed keys, and returns a function that looks them up.
 // Letter case, "_", "-" and spaces in a key do not matter.
 func (v value) fields(keys ...string) func(string) value {
-	found := make([]value, len(keys))
-	for _, e := range v.entries() {
+	entries, found := v.entries(), make([]*value, len(keys))
+	for k, e := range entries {
 		plain := strings.Map(dropSeparator, e.key)
 		switch i := slices.IndexFunc(keys, func(k string) bool { return strings.EqualFold(k, plain) }); {
 		case i < 0:
 			e.faultf("unknown key: the keys here are %s", strings.Join(keys, ", "))
-		case found[i].node != nil:
+		case found[i] != nil:
 			e.faultf("the key appears twice")
 		default:
-			found[i] = e.value
+			found[i] = &entries[k].value
 		}
 	}
 	return func(key string) value {
-		if f := found[slices.Index(keys, key)]; f.node != nil {
-			return f
+		if f := found[slices.Index(keys, key)]; f != nil {
+			return *f
 		}
 		return v.field(key, nil)
 	}
