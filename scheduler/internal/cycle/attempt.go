@@ -1,6 +1,7 @@
 package cycle
 
 import (
+	"math"
 	"slices"
 
 	"github.com/berth/berth/internal/store"
@@ -108,11 +109,19 @@ func (c *Cycle) lift(j *store.Job) {
 
 // outrankable returns the sets of claimants whose room a job may try to take: all
 // those of lower priority, and then, in case that would be borrowing, those of its own quota.
+//
+// A job that has claims leaves those of other quotas alone. Its quota may be within
+// its entitlement only because its victims are leaving: see [Cycle.outranksUnaided].
 func (c *Cycle) outrankable(j *store.Job) (sets [][]*store.Job) {
+	if j.Priority <= c.lowestClaimant && !c.config.Exhaustive {
+		return nil
+	}
 	var all, own []*store.Job
+	c.lowestClaimant = math.MaxInt
 	for _, rival := range c.Store.Claimants {
+		c.lowestClaimant = min(c.lowestClaimant, rival.Priority)
 		switch {
-		case rival.Priority >= j.Priority:
+		case rival.Priority >= j.Priority, len(j.Claims) > 0 && rival.Quota != j.Quota:
 		case c.recentClaims(rival):
 			c.trace.Needs |= hook.NextPlan
 		default:

@@ -98,6 +98,9 @@ func (c *Cycle) track(e *store.Event) {
 			c.unsettle(j)
 		}
 		c.unsave(j)
+		if len(j.Claims) > 0 {
+			c.lowestClaimant = min(c.lowestClaimant, j.Priority)
+		}
 		if e.Kind != store.Noted {
 			c.dequeue(j)
 		}

@@ -19,6 +19,9 @@ type claims struct {
 	// alarms are the plugins' own wake-ups.
 	alarms timeline.Timeline[*hook.Plugin]
 
+	// lowestClaimant is no higher than the priority of any job that has a claim.
+	lowestClaimant int
+
 	doubted []*store.Job
 	// stale says that something has changed since every claim was last reviewed.
 	stale bool
