@@ -197,6 +197,14 @@ func (r *Registry) AddEventFn(fn func(*Session, Event)) {
 	add(r, "", &r.hooks.Listeners, func(e *store.Event) { fn(r.session, Event{e}) })
 }
 
+// AddRecheckFn adds a hook for refusals that rest on something too dear to work
+// out for each event. While the plugin keeps any job parked, it runs once after each
+// run of changes, before the next job's turn. It may ask what-ifs, and calls
+// [Session.Wake] if the answer has changed. A failure wakes all those jobs.
+func (r *Registry) AddRecheckFn(fn func(*Session)) {
+	add(r, "", &r.hooks.Rechecks, func() { fn(r.session) })
+}
+
 // AddNoteFn adds a hook that may add a note to the explanation of a waiting job.
 func (r *Registry) AddNoteFn(fn func(*Session, cache.Job) (Reason, bool)) {
 	add(r, "", &r.scheduler.notes, fn)

@@ -49,7 +49,7 @@ func (s *Session) CollectRequeueCandidates() []RequeueCandidate {
 func (s *Session) WakeAt(t time.Time) { s.cycle().WakeAt(t.UTC()) }
 
 // Wake wakes every job that the plugin has refused with that code. It is for event
-// hooks, where one test of an event saves asking a hint about it for every refusal.
+// and recheck hooks, where one test saves asking a hint for every refusal.
 func (s *Session) Wake(code string) { s.cycle().Wake(code) }
 
 // WhatIf runs fn on top of the trial in progress, and then undoes all that it

@@ -28,7 +28,11 @@ type hold struct {
 	// within, unless zero, is the only quota whose jobs are held back.
 	within cache.Quota
 
-	verdict scheduler.Verdict
+	// stated has the terms as of the committed state, and seating is nil until it is needed.
+	stated  terms
+	seating *seating
+
+	verdict, steady scheduler.Verdict
 	// The last job that was judged: one is asked about many times in a row.
 	judged   cache.Job
 	standing standing
@@ -50,7 +54,7 @@ const (
 	tooLarge
 )
 
-// refusal makes no promise about events, since any change can move a reservation.
+// refusal makes no promise about events, since any change can alter where the reserved job would fit.
 // It is incurable because nobody should be evicted to make up for a later job's delay to another.
 func (h *hold) refusal() scheduler.Verdict {
 	if h.verdict.Allowed() {
@@ -58,13 +62,6 @@ func (h *hold) refusal() scheduler.Verdict {
 		h.verdict = scheduler.Refuse(Name).Because(message).Until(h.until).Incurable()
 	}
 	return h.verdict
-}
-
-func (h *hold) refuseIf(delays bool) scheduler.Verdict {
-	if delays {
-		return h.refusal()
-	}
-	return scheduler.Allow
 }
 
 func (h *hold) spareOf(r cache.Resource) (int64, bool) {

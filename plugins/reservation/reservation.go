@@ -38,6 +38,8 @@ type Plugin struct {
 	// timed names the jobs that have an expected runtime, and running or claimed tasks.
 	timed map[string]struct{}
 	memo  memo
+	// relied is what the jobs that sleep on a steady refusal rely on.
+	relied reliance
 	// busy is set during the plugin's own trials, in which another plugin's trial might ask it again.
 	busy bool
 }
@@ -76,13 +78,14 @@ func (*Plugin) Name() string { return Name }
 
 // Register adds the hooks.
 func (p *Plugin) Register(r *scheduler.Registry) error {
-	p.timed, p.memo = map[string]struct{}{}, memo{}
+	p.timed, p.memo, p.relied = map[string]struct{}{}, memo{}, reliance{}
 	p.runtimes = scheduler.AddJobParseFn(r, func(m *scheduler.Metadata) (time.Duration, string) {
 		return expectedruntime.Runtime(m), ""
 	})
 	r.AddEventFn(p.track)
 	r.AddNodeFilterFn(p.filter)
 	r.AddPlacementCheckFn(p.check)
+	r.AddRecheckFn(p.recheck)
 	r.AddNoteFn(p.note)
 	if p.shortestFirst {
 		r.AddJobOrderFn(func(a, b cache.Job) int {
@@ -114,24 +117,30 @@ func (p *Plugin) filter(s *scheduler.Session, c scheduler.Candidate) scheduler.V
 	switch {
 	case standing == free:
 		return scheduler.Allow
-	case standing == behind, standing == tooLarge && !c.Later:
-		return h.refusal()
+	case standing == behind, standing == tooLarge && !c.Later, standing == rival && h.competes(c.Task.Shape(), c.Node):
+		return p.steadyRefusal(h)
 	case standing == rival:
-		return h.refuseIf(h.competes(c.Task.Shape(), c.Node))
+		return scheduler.Allow
 	}
 	if _, needed := h.witness[c.Node]; !needed {
 		return scheduler.Allow
 	}
-	return h.refuseIf(!p.stillFits(s, h, func(t *scheduler.Trial) { t.Place(c.Task, c.Node) }))
+	switch {
+	case p.stillFits(s, h, func(t *scheduler.Trial) { t.Place(c.Task, c.Node) }):
+		return scheduler.Allow
+	case !c.Later && h.unseats(s, c.Task.Shape(), c.Node):
+		return p.refuseSeat(h)
+	}
+	return h.refusal()
 }
 
 // check has the last word, since a job can also delay another by using its quota.
 func (p *Plugin) check(s *scheduler.Session, r scheduler.Request, _ []scheduler.Assignment) scheduler.Verdict {
 	h, standing := p.standing(s, r.Job())
-	if standing != long && standing != tooLarge {
+	if standing != long && standing != tooLarge || p.stillFits(s, h, func(*scheduler.Trial) {}) {
 		return scheduler.Allow
 	}
-	return h.refuseIf(!p.stillFits(s, h, func(*scheduler.Trial) {}))
+	return h.refusal()
 }
 
 // stillFits reports whether the reserved job fits at its start, after the trial in progress and a change.
@@ -180,7 +189,11 @@ func (p *Plugin) refresh(s *scheduler.Session) {
 func (p *Plugin) hold(s *scheduler.Session) *hold {
 	if !p.memo.planned {
 		defer p.occupy()()
-		s.Committed(func() { p.memo.hold = p.plan(s) })
+		s.Committed(func() {
+			if p.memo.hold = p.plan(s); p.memo.hold != nil {
+				p.memo.hold.stated = p.memo.hold.terms()
+			}
+		})
 		p.memo.planned = true
 	}
 	return p.memo.hold

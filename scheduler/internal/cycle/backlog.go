@@ -69,6 +69,7 @@ func (c *Cycle) Absorb() {
 	if len(events) == 0 {
 		return
 	}
+	c.unchecked = true
 	for i := range events {
 		c.track(&events[i])
 	}

@@ -212,6 +212,7 @@ func (c *Cycle) catchUp() {
 		c.settle()
 	}
 	c.wakeForRoom()
+	c.recheck()
 }
 
 // guard runs hooks with a fresh trace, and undoes their trial even if one fails.

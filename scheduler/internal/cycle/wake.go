@@ -99,7 +99,7 @@ func (c *Cycle) hint(m *member, e *store.Event) bool {
 func (ws *watches) noteRoom(change roomChange) {
 	last := len(ws.changed) - 1
 	switch {
-	case ws.need(hook.AnyRoom).len() == 0 && (!change.gain || ws.need(hook.MoreRoom).len() == 0):
+	case ws.need(hook.AnyRoom).len()+ws.need(hook.TheseNodes).len() == 0 && (!change.gain || ws.need(hook.MoreRoom).len() == 0):
 	case last >= 0 && ws.changed[last].node == change.node:
 		ws.changed[last].gain = ws.changed[last].gain || change.gain
 	case last < maxRoomChanges:
@@ -114,6 +114,9 @@ func (c *Cycle) wakeForRoom() {
 	if len(c.changed) == 0 {
 		return
 	}
+	c.need(hook.TheseNodes).wakeIf(func(m *member) bool {
+		return c.flooded || slices.ContainsFunc(c.changed, func(r roomChange) bool { return slices.Contains(m.watch.nodes, r.node) })
+	})
 	anyGain := c.flooded || slices.ContainsFunc(c.changed, func(r roomChange) bool { return r.gain })
 	for _, need := range [...]hook.Needs{hook.AnyRoom, hook.MoreRoom} {
 		if need == hook.MoreRoom && !anyGain {
@@ -126,6 +129,24 @@ func (c *Cycle) wakeForRoom() {
 		})
 	}
 	c.changed, c.flooded = store.Reuse(c.changed), false
+}
+
+// recheck lets each plugin that keeps jobs parked look at the settled state.
+func (c *Cycle) recheck() {
+	if !c.unchecked {
+		return
+	}
+	c.unchecked = false
+	for _, h := range c.Hooks.Rechecks {
+		parked := c.topics[topic{kind: notices, plugin: h.Plugin}]
+		if parked.len() == 0 {
+			continue
+		}
+		if failure := c.Hooks.Call(h.Plugin, h.Call); failure != nil {
+			c.failed(nil, failure)
+			c.wakeBag(parked)
+		}
+	}
 }
 
 // withinReach reports whether one of a class's tasks would fit on a node if all that it might displace were gone.

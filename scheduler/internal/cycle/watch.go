@@ -24,8 +24,11 @@ type watches struct {
 	// changed are the nodes whose room has changed since the last attempt.
 	changed []roomChange
 	flooded bool
-	gauge   store.Gauge
-	room    store.Vector
+	// unchecked says that something has changed since the recheck hooks last ran.
+	unchecked bool
+
+	gauge store.Gauge
+	room  store.Vector
 }
 
 // A topic is one kind of thing to listen for.
@@ -52,6 +55,7 @@ const (
 type watch struct {
 	class   queue.Sleeper[*store.Job]
 	shapes  []*store.Shape
+	nodes   []*store.Node
 	evicts  bool
 	members []*member
 }
@@ -89,7 +93,7 @@ func (c *Cycle) park(j *store.Job, ask *place.Ask) {
 		c.dequeue(j)
 		c.enqueue(j, classKey{})
 	}
-	w := &watch{evicts: trace.Needs&hook.Victims != 0}
+	w := &watch{evicts: trace.Needs&hook.Victims != 0, nodes: slices.Clone(trace.Nodes)}
 	w.class = c.queue.Park(queue.Ticket(j.Book.Ticket), state, trace.Until, func() { c.unwatch(w) })
 	w.join(&c.parked, hook.Veto{})
 	if c.config.Exhaustive {

@@ -51,6 +51,7 @@ type Set struct {
 	VictimOrders    []Fn[func(a, b cache.Task) int]
 	Nominators      []Fn[func(*store.Job) Opinion]
 	Listeners       []Fn[func(*store.Event)]
+	Rechecks        []Fn[func()]
 
 	// Trace is the record of the attempt in progress.
 	Trace *Trace

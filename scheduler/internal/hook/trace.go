@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/berth/berth/internal/store"
@@ -28,6 +29,8 @@ type Trace struct {
 	Until time.Time
 	// Needs are the changes of the core's own state that matter.
 	Needs Needs
+	// Nodes are those on which a filter that sees the session has refused.
+	Nodes []*store.Node
 	// Personal says that another job of the same class might fare better.
 	Personal bool
 	// Admitted says that the job got as far as a search for nodes or victims.
@@ -63,7 +66,12 @@ const (
 	Anything
 	// NextPlan is the end of the plan, which protects what it has bound and claimed.
 	NextPlan
+	// TheseNodes is any change on the trace's Nodes.
+	TheseNodes
 )
+
+// maxNodes is where watching every node within reach costs less than a list.
+const maxNodes = 8
 
 // A Census says why no node took a task.
 type Census struct {
@@ -109,7 +117,19 @@ const (
 // Reset empties the trace, keeping its memory.
 func (t *Trace) Reset(now time.Time) {
 	clear(t.Vetoes)
-	*t = Trace{Vetoes: t.Vetoes[:0], Searches: t.Searches[:0], Now: now}
+	clear(t.Nodes)
+	*t = Trace{Vetoes: t.Vetoes[:0], Nodes: t.Nodes[:0], Searches: t.Searches[:0], Now: now}
+}
+
+// Watch notes a node on which less room, too, might end a refusal.
+func (t *Trace) Watch(n *store.Node) {
+	switch {
+	case t.Needs&AnyRoom != 0 || slices.Contains(t.Nodes, n):
+	case len(t.Nodes) == maxNodes:
+		t.Needs |= AnyRoom
+	default:
+		t.Needs, t.Nodes = t.Needs|TheseNodes, append(t.Nodes, n)
+	}
 }
 
 // WakeAt notes a time at which something changes by itself. One that has already

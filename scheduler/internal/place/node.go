@@ -77,9 +77,8 @@ func (p *Placer) filter(t *store.Task, n *store.Node, view store.View) *hook.Ref
 	if refusal == nil {
 		return nil
 	}
-	// Which nodes the filter is asked about, and with which earlier tasks, follows the room on them.
-	p.hooks.Trace.Needs |= hook.AnyRoom
-	if p.ask.Need > 1 {
+	if p.hooks.Trace.Watch(n); p.ask.Need > 1 {
+		// Which earlier tasks the filter sees follows the room on every node.
 		p.hooks.Trace.Needs |= hook.AnyNode
 	}
 	return refusal
