@@ -17,11 +17,6 @@ type Kind struct {
 	Present bool
 	// Nodes counts the nodes of this kind.
 	Nodes int
-	// Memo is scratch space for a scan over nodes, valid while Stamp is the scan's own.
-	Memo struct {
-		Stamp uint64
-		Score int64
-	}
 
 	// open says that only a selector can keep a task off.
 	open    bool

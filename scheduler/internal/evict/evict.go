@@ -62,7 +62,7 @@ type Planner struct {
 
 // New returns a planner.
 func New(s *store.Store, hooks *hook.Set, placer *place.Placer, config Config) *Planner {
-	return &Planner{Config: config, store: s, hooks: hooks, placer: placer, indexes: rank.Shelf[indexKey, index]{MaxWeight: maxLeaves}}
+	return &Planner{Config: config, store: s, hooks: hooks, placer: placer, indexes: rank.Shelf[indexKey, index]{MaxWeight: maxBytes}}
 }
 
 // search is one action's search for one job.

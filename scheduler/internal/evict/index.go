@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// maxLeaves bounds the memory of all indexes: a leaf takes 36 bytes.
-	maxLeaves = 20 << 20
+	// maxBytes bounds the memory of all indexes, in which a cost takes costBytes.
+	maxBytes, costBytes = 720 << 20, 24
 	// fewTasks is the size of a pool that is quicker to read than to index.
 	fewTasks = 64
 )
@@ -55,24 +55,26 @@ func (s *search) nodesByBound(shape *store.Shape) iter.Seq2[*store.Node, cost] {
 func (p *Planner) index(key indexKey, r rule) *index {
 	x, found := p.indexes.Get(key)
 	if !found {
-		r.job = nil
 		x.tree.Tie = func(a, b int32) int { return x.costs[a].compare(x.costs[b]) }
-		x.tree.Key = func(n *store.Node) int64 {
-			c, ok := p.bounder.bound(n, key.shape, &r)
-			if !ok {
-				return rank.None
-			}
-			x.costs[n.Slot] = c
-			return max(^c.importance, rank.None+1)
-		}
 	}
-	if more := len(p.store.Slots) - len(x.costs); more > 0 {
-		x.costs = append(x.costs, make([]cost, more)...)
+	before := x.bytes()
+	x.costs = append(x.costs, make([]cost, len(p.store.Slots)-len(x.costs))...)
+	r.job = nil
+	x.tree.Refresh(p.store, func(n *store.Node) int64 {
+		c, ok := p.bounder.bound(n, key.shape, &r)
+		if !ok {
+			return rank.None
+		}
+		x.costs[n.Slot] = c
+		return max(^c.importance, rank.None+1)
+	})
+	if more := x.bytes() - before; more != 0 {
 		p.indexes.Weigh(key, more)
 	}
-	x.tree.Refresh(p.store)
 	return x
 }
+
+func (x *index) bytes() int { return x.tree.Bytes() + costBytes*len(x.costs) }
 
 // Tidy forgets the shapes that the store has.
 func (p *Planner) Tidy() {

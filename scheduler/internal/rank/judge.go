@@ -13,9 +13,9 @@ type Judge struct {
 	filters []hook.Fn[func(cache.NodeState) *hook.Refusal]
 	scorers []hook.Fn[func(cache.NodeState) float64]
 
-	// usedAt, the store's version at the last use, and trees are by view.
-	usedAt [2]uint64
-	trees  [2]*Tree
+	// These are by view. The rankings are of the sheets of those names.
+	used          [2]bool
+	distinct, all [2]*ranking
 }
 
 func (j *Judge) prepare(r *Ranks, shape *store.Shape) {

@@ -12,8 +12,8 @@ import (
 	"github.com/berth/berth/scheduler/internal/hook"
 )
 
-// maxLeaves bounds the memory of all rankings: a leaf takes 12 bytes.
-const maxLeaves = 40 << 20
+// maxBytes bounds the memory of all rankings.
+const maxBytes = 480 << 20
 
 // Ranks keeps a judge, and a ranking of the nodes, for the shapes that are in use.
 type Ranks struct {
@@ -24,9 +24,8 @@ type Ranks struct {
 
 	judges Shelf[*store.Shape, Judge]
 	sweeps int
-	sheet  sheet
-	// stamp marks the memos on node kinds that belong to the scan in progress.
-	stamp uint64
+	// distinct hides the twins of an empty node, and all is for when a filter may tell those apart.
+	distinct, all sheet
 
 	gauge, claimGauge store.Gauge
 	scratch           store.Vector
@@ -34,7 +33,10 @@ type Ranks struct {
 
 // New returns empty rankings.
 func New(s *store.Store, hooks *hook.Set, exhaustive bool) *Ranks {
-	return &Ranks{store: s, hooks: hooks, exhaustive: exhaustive, judges: Shelf[*store.Shape, Judge]{MaxWeight: maxLeaves}}
+	return &Ranks{
+		store: s, hooks: hooks, exhaustive: exhaustive, judges: Shelf[*store.Shape, Judge]{MaxWeight: maxBytes},
+		distinct: sheet{store: s, twins: newTwins()}, all: sheet{store: s},
+	}
 }
 
 // Judge returns the shape's judge.
@@ -64,12 +66,12 @@ func (j *Judge) Best(view store.View) *store.Node {
 	if j.ranks.exhaustive {
 		return j.plainScan(view)
 	}
-	// A scan is quicker than building a ranking, and than catching up with changes to most nodes.
-	s, last := j.ranks.store, j.usedAt[view]
-	if j.usedAt[view] = s.Version(); last == 0 || s.Version()-last > uint64(len(s.Slots)/2) {
+	// A shape that is used once is not worth a ranking.
+	if !j.used[view] {
+		j.used[view] = true
 		return j.scan(view)
 	}
-	return j.tree(view).Best(s)
+	return j.ranking(&j.ranks.distinct, &j.distinct[view], view).Best(j.ranks.store)
 }
 
 func (j *Judge) plainScan(view store.View) (best *store.Node) {
@@ -82,29 +84,6 @@ func (j *Judge) plainScan(view store.View) (best *store.Node) {
 	return best
 }
 
-func (j *Judge) scan(view store.View) *store.Node {
-	if best := j.scoreAll(view, nil); best >= 0 {
-		return j.ranks.store.Slots[best]
-	}
-	return nil
-}
-
-func (j *Judge) tree(view store.View) *Tree {
-	s := j.ranks.store
-	if j.trees[view] == nil {
-		j.trees[view] = &Tree{
-			Key:  func(n *store.Node) int64 { return j.Score(n, view) },
-			Fill: func(keys []int64) { j.scoreAll(view, keys) },
-		}
-	}
-	t := j.trees[view]
-	before := t.Len()
-	if t.Refresh(s); t.Len() != before {
-		j.ranks.judges.Weigh(j.shape, t.Len()-before)
-	}
-	return t
-}
-
 // Ranked yields the nodes that the shape can go on, best first. Between steps
 // the caller may run trials, if it undoes them.
 func (j *Judge) Ranked(view store.View) iter.Seq[*store.Node] {
@@ -112,12 +91,8 @@ func (j *Judge) Ranked(view store.View) iter.Seq[*store.Node] {
 		return j.sorted(view)
 	}
 	return func(yield func(*store.Node) bool) {
-		t := j.tree(view)
-		for n := range t.Walk(j.ranks.store) {
-			if !yield(n) {
-				return
-			}
-			t.Refresh(j.ranks.store)
+		if best := j.Best(view); best != nil && yield(best) {
+			j.afterBest(view, yield)
 		}
 	}
 }

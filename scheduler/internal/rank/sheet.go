@@ -1,21 +1,31 @@
 package rank
 
 import (
+	"slices"
+
 	"github.com/berth/berth/internal/store"
 )
 
 // maxColumns bounds the memory of a sheet.
 const maxColumns = 16
 
-// A sheet lays the nodes out for a scan, which then reads a node itself only if
-// it may have room and is not an empty twin of one already scored.
+// A sheet lays the nodes' room and changes out in arrays that all shapes share, so
+// that a shape reads a node itself only if it may go there.
 //
-// Invariant: as of version, a column has each slot's idle and releasing room,
-// which no view exceeds, and empty has its kind if it has no task or claim.
+// Invariant: as of version, a column has each slot's idle and releasing room, which
+// no view exceeds, or -1 if it is hidden. Each change of a slot is followed by an entry in log.
 type sheet struct {
-	columns []column
-	empty   []*store.Kind
+	store   *store.Store
 	version uint64
+	columns []column
+	// twins is nil if the sheet hides no node.
+	twins *twins
+
+	// log has slots in the order of their last changes, and -1 where one has changed again.
+	// Its first entry is number start, and entries has the number of each slot's, plus one.
+	log     []int32
+	start   int
+	entries []int
 }
 
 type column struct {
@@ -23,39 +33,73 @@ type column struct {
 	room []int64
 }
 
-func (sh *sheet) refresh(s *store.Store) {
-	if more := len(s.Slots) - len(sh.empty); more > 0 {
-		sh.empty = append(sh.empty, make([]*store.Kind, more)...)
-		for i := range sh.columns {
-			sh.columns[i].room = append(sh.columns[i].room, make([]int64, more)...)
-		}
+func (sh *sheet) refresh() {
+	s := sh.store
+	if sh.version == s.Version() {
+		return
+	}
+	if more := len(s.Slots) - len(sh.entries); more > 0 {
+		sh.grow(more)
 	}
 	for n := s.Newest; n != nil && n.Version > sh.version; n = n.Older {
-		if sh.empty[n.Slot] = nil; len(n.Tasks)+len(n.Claims) == 0 {
-			sh.empty[n.Slot] = n.Kind
+		if sh.twins != nil {
+			sh.twins.note(n, sh.note)
 		}
-		for _, c := range sh.columns {
-			c.note(n)
-		}
+		sh.note(n.Slot)
+	}
+	// A reader that is further behind than this does as well to start afresh.
+	if keep := len(s.Slots) + 64; len(sh.log) > 2*keep {
+		sh.start += len(sh.log) - keep
+		sh.log = slices.Delete(sh.log, 0, len(sh.log)-keep)
 	}
 	sh.version = s.Version()
 }
 
-func (c column) note(n *store.Node) { c.room[n.Slot] = n.Idle.At(c.id) + n.Releasing.At(c.id) }
+func (sh *sheet) grow(more int) {
+	sh.entries = append(sh.entries, make([]int, more)...)
+	for i := range sh.columns {
+		sh.columns[i].room = append(sh.columns[i].room, make([]int64, more)...)
+	}
+	if sh.twins != nil {
+		sh.twins.seats = append(sh.twins.seats, make([]seat, more)...)
+	}
+}
+
+func (sh *sheet) note(slot int32) {
+	for _, c := range sh.columns {
+		c.room[slot] = sh.room(slot, c.id)
+	}
+	if i := sh.entries[slot] - 1 - sh.start; i >= 0 {
+		sh.log[i] = -1
+	}
+	sh.log = append(sh.log, slot)
+	sh.entries[slot] = sh.end()
+}
+
+// end returns the number of the log's next entry.
+func (sh *sheet) end() int { return sh.start + len(sh.log) }
+
+func (sh *sheet) room(slot int32, id int) int64 {
+	if sh.twins.hides(slot) {
+		return -1
+	}
+	n := sh.store.Slots[slot]
+	return n.Idle.At(id) + n.Releasing.At(id)
+}
 
 // column returns the room of each slot in a resource. The sheet must be fresh.
-func (sh *sheet) column(s *store.Store, id int) []int64 {
+func (sh *sheet) column(id int) []int64 {
 	for _, c := range sh.columns {
 		if c.id == id {
 			return c.room
 		}
 	}
-	c := column{id, make([]int64, len(s.Slots))}
-	for _, n := range s.Slots {
-		c.note(n)
+	c := column{id, make([]int64, len(sh.entries))}
+	for slot := range c.room {
+		c.room[slot] = sh.room(int32(slot), id)
 	}
 	if len(sh.columns) == maxColumns {
-		sh.columns = append(sh.columns[:0], sh.columns[maxColumns/2:]...)
+		sh.columns = slices.Delete(sh.columns, 0, maxColumns/2)
 	}
 	sh.columns = append(sh.columns, c)
 	return c.room
@@ -67,17 +111,21 @@ type sieve struct {
 	wants [3]int64
 }
 
-func (sh *sheet) sieve(s *store.Store, request []store.Amount) (v sieve) {
-	sh.refresh(s)
+// aim sets a sieve for a request. The sheet must be fresh.
+func (sh *sheet) aim(v *sieve, request []store.Amount) {
 	for i := range v.rooms {
 		// No resource has the ID -1, so every slot has none of it, and that is enough.
-		a := store.Amount{ID: -1}
+		id, want := -1, int64(0)
 		if len(request) > 0 {
-			a = request[max(len(request)-1-i, 0)]
+			a := &request[max(len(request)-1-i, 0)]
+			id, want = a.ID, a.Value
 		}
-		v.rooms[i], v.wants[i] = sh.column(s, a.ID), a.Value
+		v.rooms[i], v.wants[i] = sh.column(id), want
 	}
-	return v
+}
+
+func (v *sieve) passes(slot int32) bool {
+	return (v.rooms[0][slot]-v.wants[0])|(v.rooms[1][slot]-v.wants[1])|(v.rooms[2][slot]-v.wants[2]) >= 0
 }
 
 // next returns the first slot from one on that passes, or the number of slots.
@@ -91,35 +139,4 @@ func (v *sieve) next(slot int) int {
 		slot++
 	}
 	return slot
-}
-
-// scoreAll returns the slot with the highest score, or -1. If keys is not nil, it gets the score of each slot that may have room.
-func (j *Judge) scoreAll(view store.View, keys []int64) (best int) {
-	r := j.ranks
-	v := r.sheet.sieve(r.store, j.shape.Request)
-	empty, order, highest := r.sheet.empty, r.store.Order(), int64(None)
-	r.stamp++
-	best = -1
-	for slot := 0; slot < len(empty); slot++ {
-		// Empty nodes of one kind are the same to every cached hook.
-		kind, score := empty[slot], int64(0)
-		if kind == nil || kind.Memo.Stamp != r.stamp {
-			if slot = v.next(slot); slot == len(empty) {
-				break
-			}
-			kind = empty[slot]
-		}
-		if kind != nil && kind.Memo.Stamp == r.stamp {
-			score = kind.Memo.Score
-		} else if score = j.Score(r.store.Slots[slot], view); kind != nil {
-			kind.Memo.Stamp, kind.Memo.Score = r.stamp, score
-		}
-		if keys != nil {
-			keys[slot] = score
-		}
-		if score > highest || score == highest && best >= 0 && order[slot] < order[best] {
-			best, highest = slot, score
-		}
-	}
-	return best
 }

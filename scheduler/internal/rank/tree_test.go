@@ -25,7 +25,7 @@ func TestATreeRanksAsASortDoes(t *testing.T) {
 			}
 			return n.Kind.Allocatable.At(size)
 		}
-		tree := Tree{Key: key}
+		var tree Tree
 		name := rapid.Map(rapid.IntRange(0, 30), func(i int) string { return fmt.Sprint(i) })
 		for range rapid.IntRange(1, 20).Draw(t, "refreshes") {
 			for range rapid.IntRange(0, 20).Draw(t, "changes") {
@@ -39,7 +39,7 @@ func TestATreeRanksAsASortDoes(t *testing.T) {
 			slices.SortFunc(want, func(a, b *store.Node) int {
 				return cmp.Or(cmp.Compare(key(b), key(a)), strings.Compare(a.Name, b.Name))
 			})
-			tree.Refresh(s)
+			tree.Refresh(s, key)
 			require.True(t, slices.Equal(want, slices.Collect(tree.Walk(s))))
 		}
 	})
