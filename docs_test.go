@@ -49,3 +49,14 @@ func TestLinksInTheManualLeadToFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestTheManualListsEveryCodeOfAReason(t *testing.T) {
+	rules, codes := pages(t)[filepath.Join("docs", "rules.md")], 0
+	for _, text := range sources(t) {
+		for _, code := range regexp.MustCompile(`(?m)^(?:\t|const )Code[A-Z]\w* += "(.*)"$`).FindAllStringSubmatch(text, -1) {
+			codes++
+			assert.True(t, strings.Contains(rules, "`"+code[1]+"`"), code[1])
+		}
+	}
+	require.Positive(t, codes)
+}
