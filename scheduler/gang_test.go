@@ -26,7 +26,7 @@ func TestAFailedBindKeepsTheRoomThatWasFreedForIt(t *testing.T) {
 	h.start()
 	h.submit(job("high", 1, 1, 1))
 	h.report(h.cycle().Evictions[0].Report(scheduler.Exited))
-	for range 100 {
+	for range 50 {
 		plan := h.after(10 * time.Second)
 		require.Equal(t, []string{"high-0@n"}, placed(plan))
 		h.report(plan.Binds[0].Report(scheduler.BindFailed))
@@ -35,6 +35,24 @@ func TestAFailedBindKeepsTheRoomThatWasFreedForIt(t *testing.T) {
 	}
 	h.submit(job("highest", 2, 1, 1))
 	require.Equal(t, []string{"highest-0@n"}, placed(h.cycle()))
+}
+
+func TestBindsThatAlwaysFailHoldTheirRoomForOneClaimTimeout(t *testing.T) {
+	for tasks := 1; tasks <= 2; tasks++ {
+		h := newHost(t, scheduler.WithClaimTimeout(time.Minute))
+		h.node("n", int64(tasks))
+		h.submit(job("bad", 0, tasks, 1), job("good", 0, 1, 1))
+		for plan := h.cycle(); len(plan.Binds) == 0 || plan.Binds[0].Job == "bad"; {
+			require.Less(t, h.now.Sub(epoch), time.Hour)
+			for _, b := range plan.Binds {
+				h.report(b.Report(scheduler.BindFailed))
+			}
+			if plan = h.cycle(); len(plan.Binds) == 0 {
+				plan = h.after(plan.NextWake.Sub(h.now))
+			}
+		}
+		require.Equal(t, (1+2+4+8+5*10)*time.Second, h.now.Sub(epoch))
+	}
 }
 
 func TestTheFailedBindOfAnExtraKeepsNoRoom(t *testing.T) {

@@ -73,7 +73,10 @@ type Backoff struct {
 	Until time.Time
 }
 
-const firstBackoff = time.Second
+const (
+	firstBackoff = time.Second
+	maxFailures  = 1 << 20
+)
 
 // LongestBackoff is where the doubling stops.
 const LongestBackoff = 10 * time.Second
@@ -82,13 +85,32 @@ func failedAgain(b *Backoff) *Backoff {
 	if b == nil {
 		return &Backoff{Failures: 1}
 	}
-	return &Backoff{Failures: min(b.Failures+1, 1<<20)}
+	return &Backoff{Failures: min(b.Failures+1, maxFailures)}
 }
 
 func (b *Backoff) stamp(now time.Time) {
 	if b != nil && b.Until.IsZero() {
-		b.Until = now.Add(min(firstBackoff<<min(b.Failures-1, 8), LongestBackoff))
+		b.Until = now.Add(backoffAfter(b.Failures))
 	}
+}
+
+func backoffAfter(failures int) time.Duration {
+	return min(firstBackoff<<min(failures-1, 8), LongestBackoff)
+}
+
+// Outlasts reports whether the backoffs before this one have just added up to another whole period.
+func (b *Backoff) Outlasts(period time.Duration) bool {
+	if b.Failures >= maxFailures {
+		return true
+	}
+	var before, last time.Duration
+	for n := 1; n < b.Failures; n++ {
+		if before, last = before+last, backoffAfter(n); last == LongestBackoff {
+			before += last * time.Duration(b.Failures-1-n)
+			break
+		}
+	}
+	return (before+last)/period > before/period
 }
 
 // Holds reports whether the backoff, which may be nil, is still in force.

@@ -18,6 +18,8 @@ type claims struct {
 	departures timeline.Timeline[*store.Task]
 	// alarms are the plugins' own wake-ups.
 	alarms timeline.Timeline[*hook.Plugin]
+	// alarmLost says that a plugin has asked for one in a dry run.
+	alarmLost bool
 
 	// lowestClaimant is no higher than the priority of any job that has a claim.
 	lowestClaimant int
@@ -144,7 +146,8 @@ func (c *Cycle) review() bool {
 }
 
 func (c *Cycle) canMeet(j *store.Job) (ok bool) {
-	if !j.Ready() {
+	// Each failed bind renews its claim, which would never time out otherwise.
+	if !j.Ready() || j.Backoff.Holds(c.Store.Now) && j.Backoff.Outlasts(c.config.ClaimTimeout) {
 		return false
 	}
 	failure := c.guard(func() {
