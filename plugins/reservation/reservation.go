@@ -208,7 +208,7 @@ func (p *Plugin) standing(s *scheduler.Session, job cache.Job) (*hold, standing)
 		return nil, free
 	}
 	h := p.hold(s)
-	if h == nil {
+	if p.relied.wasted = 0; h == nil {
 		return nil, free
 	}
 	if h.judged != job {

@@ -39,7 +39,13 @@ type reliance struct {
 	broken bool
 	// seats, unless zero, is the least count of seats that such a refusal went by.
 	seats int64
+	// wasted counts the holds in a row, at that time, that only a recheck has asked for.
+	wasted   int
+	wastedAt time.Time
 }
+
+// maxWasted is where it is cheaper to wake the held jobs, whose turn comes only after the jobs that are starting.
+const maxWasted = 4
 
 // steadyRefusal is a refusal that follows from the hold's terms, the job and the node.
 func (p *Plugin) steadyRefusal(h *hold) scheduler.Verdict {
@@ -66,10 +72,17 @@ func (p *Plugin) recheck(s *scheduler.Session) {
 	if r.terms == nil {
 		return
 	}
-	p.refresh(s)
-	h := p.hold(s)
-	if h == nil || r.broken || !h.stated.refuseAsMuchAs(r.terms) || r.seats > 0 && h.seats(s).total > r.seats {
+	if !r.wastedAt.Equal(s.Now()) {
+		r.wasted, r.wastedAt = 0, s.Now()
+	}
+	if r.wasted++; r.wasted > maxWasted || r.broken || !p.stillHolds(s) {
 		*r = reliance{}
 		s.Wake(Name)
 	}
+}
+
+func (p *Plugin) stillHolds(s *scheduler.Session) bool {
+	p.refresh(s)
+	h, r := p.hold(s), &p.relied
+	return h != nil && h.stated.refuseAsMuchAs(r.terms) && (r.seats == 0 || h.seats(s).total <= r.seats)
 }

@@ -71,7 +71,7 @@ func (a *audit) mayLose(claim *Task) bool {
 		if x.to == cache.Leaving {
 			return x.Job == j.Name
 		}
-		return other != nil && other.Priority > j.Priority && a.Before.Missing(x.Job) > 0
+		return other != nil && other.Priority > j.Priority && (a.Before.Missing(x.Job) > 0 || a.did(x.Job, cache.Leaving))
 	})
 }
 

@@ -195,6 +195,12 @@ func (p *policy) checkFilters(displacements []Displacement) *Failure {
 func (p *policy) watchCached() {
 	for i, h := range p.hooks.CachedFilters {
 		p.hooks.CachedFilters[i].Call = func(shape cache.Shape) func(cache.NodeState) *hook.Refusal {
+			// The planner searches further for a shape that has a filter, so none must stay none.
+			if h.Call(shape) == nil {
+				p.remember(h.Plugin, question{hook: i, shape: store.Ref[store.Shape](shape).Get()}, answer{refusal: "no filter"})
+				return nil
+			}
+			p.remember(h.Plugin, question{hook: i, shape: store.Ref[store.Shape](shape).Get()}, answer{})
 			return func(n cache.NodeState) (r *hook.Refusal) {
 				var got answer
 				if filter := h.Call(shape); filter != nil {

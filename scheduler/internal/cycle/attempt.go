@@ -182,7 +182,7 @@ func (c *Cycle) over(rivals []*store.Job, decide func() decision) decision {
 		for _, t := range rival.Claims {
 			c.Store.Try(t, store.Claimed, t.Nominated)
 		}
-		if !c.placer().Holds(ask, d.view, d.placed) {
+		if !c.placer().Holds(ask, d.view, d.placed) || !c.planner.Accepted(ask) {
 			c.Store.Rollback(mark)
 			d.outranked = append(d.outranked, rival)
 		}

@@ -129,6 +129,11 @@ func (c *Cycle) Begin(now time.Time) {
 		c.reaskAll()
 	}
 	c.stale = c.stale || steppedBack
+	if c.alarmLost {
+		// A memo from the dry run would keep the plugin from asking again.
+		c.Store.Revision++
+		c.alarmLost = false
+	}
 }
 
 // Run does one cycle's work.

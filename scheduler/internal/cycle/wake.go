@@ -171,11 +171,15 @@ func (c *Cycle) withinReach(w *watch, n *store.Node) bool {
 
 // WakeAt sets an alarm for the plugin whose hook is running, unless it has an earlier one.
 func (c *Cycle) WakeAt(at time.Time) {
-	if c.dry || c.Hooks.Inside == 0 || !at.After(c.Store.Now) {
+	if c.Hooks.Inside == 0 || !at.After(c.Store.Now) {
 		return
 	}
 	p := c.Hooks.Plugins[c.Hooks.Inside-1]
-	if old := c.alarms.At(p); old.IsZero() || at.Before(old) {
+	switch old := c.alarms.At(p); {
+	case !old.IsZero() && !at.Before(old):
+	case c.dry:
+		c.alarmLost = true
+	default:
 		c.alarms.Set(p, at)
 	}
 }

@@ -201,7 +201,13 @@ func (s *search) confirmed() bool {
 			return false
 		}
 	}
-	return len(s.ask.Victims) == 0 || s.hooks.FilterVictims(&s.ask.Request, s.action, s.pool.Name) == nil
+	return s.Accepted(s.ask)
+}
+
+// Accepted reports whether the set filters allow the ask's victims, if it has any, as the trial now stands.
+// They must be those of the last call of [Planner.Plan].
+func (p *Planner) Accepted(ask *place.Ask) bool {
+	return len(ask.Victims) == 0 || p.hooks.FilterVictims(&ask.Request, p.search.action, p.search.pool.Name) == nil
 }
 
 // waste counts steps that led nowhere, and reports whether the search may go on.

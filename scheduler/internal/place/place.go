@@ -131,6 +131,10 @@ func (p *Placer) Note(a *Ask) {
 	trace.Needs |= hook.MoreRoom
 	if a.Unlike() {
 		trace.Needs |= hook.AnyNode
+		// A hook that has not refused gives no hint of when it would steer an early task elsewhere.
+		if len(p.hooks.Filters)+len(p.hooks.Scorers)+len(p.hooks.Preferences) > 0 {
+			trace.Needs |= hook.Anything
+		}
 	}
 	if len(p.hooks.CachedFilters) > 0 && p.Filtered(a) {
 		trace.Needs |= hook.AnyRoom
