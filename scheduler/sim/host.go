@@ -181,7 +181,9 @@ func (h *host) flush() error {
 func (h *host) cycle() (acted bool, err error) {
 	now, start := Clock(h.now), time.Now()
 	plan := h.scheduler.Schedule(now)
-	h.result.SchedulerTime += time.Since(start)
+	took := time.Since(start)
+	h.result.SchedulerTime += took
+	h.result.LongestCycle = max(h.result.LongestCycle, took)
 
 	h.churn.steps += 1 + len(plan.Evictions)
 	if h.wake = Never; !plan.NextWake.IsZero() {

@@ -25,6 +25,8 @@ type Result struct {
 	// SchedulerTime is the wall time spent in the scheduler's methods, except to
 	// explain and to view.
 	SchedulerTime time.Duration
+	// LongestCycle is the wall time of the slowest call of Schedule.
+	LongestCycle time.Duration
 }
 
 // An Outcome is what came of one job.

@@ -23,6 +23,7 @@ type Option func(*watchers)
 type watchers struct {
 	onDecision []func(Decision)
 	onInstant  []func(Instant)
+	onEnd      []func(*scheduler.Scheduler, time.Time) error
 }
 
 // OnDecision calls fn for each thing that happens to a task, in order.
@@ -33,6 +34,12 @@ func OnDecision(fn func(Decision)) Option {
 // OnInstant calls fn once for each instant, when nothing more happens at it.
 func OnInstant(fn func(Instant)) Option {
 	return func(w *watchers) { w.onInstant = append(w.onInstant, fn) }
+}
+
+// OnEnd calls fn when the run is over, with its scheduler and the time on that
+// one's clock, so that fn can ask questions. An error of fn's is the run's.
+func OnEnd(fn func(s *scheduler.Scheduler, now time.Time) error) Option {
+	return func(w *watchers) { w.onEnd = append(w.onEnd, fn) }
 }
 
 // Run replays a workload. It calls configure for the scheduler's options at the
@@ -71,6 +78,11 @@ func Run(ctx context.Context, w *Workload, configure func() []scheduler.Option, 
 		h.warn("the run stops at the limit of 100 years of simulated time")
 	}
 	h.conclude()
+	for _, fn := range h.onEnd {
+		if err := fn(h.scheduler, Clock(max(h.now, h.result.End))); err != nil {
+			return nil, err
+		}
+	}
 	return h.result, nil
 }
 
