@@ -40,6 +40,8 @@ type column struct {
 	resource cache.Resource
 	cells    []cell
 	total    int64
+	// guaranteedOf is the total from which the guarantees were cut.
+	guaranteedOf int64
 	// unlent is the sum of the mins of all quotas that do not lend.
 	unlent int64
 	// version changes with the total and with any demand.
@@ -52,6 +54,10 @@ type column struct {
 
 type cell struct {
 	min, max int64
+	// promised is the min, or the children's promises where none is named. guarantee is that, cut to what there is.
+	promised, promises, guarantee int64
+	// named says that the quota, or one below it, names a min.
+	named bool
 	// weight is negative where it is the cluster's total.
 	weight        int64
 	demand, share int64
@@ -143,6 +149,11 @@ func (c *column) fill(parent *account) {
 		if !q.Lends() {
 			c.unlent += own.min
 		}
+		own.promised = own.promises
+		if own.min > 0 {
+			own.promised, own.named = own.min, true
+		}
+		above.promises, above.named = above.promises+own.promised, above.named || own.named
 		own.demand = c.demand(a)
 		above.wanted, above.mins = above.wanted+own.demand, above.mins+own.min
 	}
