@@ -22,6 +22,7 @@ const (
 	gpuResource = "nvidia.com/gpu"
 	modelLabel  = "model"
 	mebibyte    = 1 << 20
+	advice      = "the file must be CSV, in UTF-8 or with a byte order mark"
 )
 
 // A size is a row's amounts and its GPU model or models. Rows of one size share
@@ -31,12 +32,17 @@ type size struct {
 	models           string
 }
 
-func readSize(t *table, gpuColumn, modelColumn string) size {
+func amount(t *input.Table, column string, most int64) int64 {
+	n, _ := t.Whole(column, 0, most)
+	return n
+}
+
+func readSize(t *input.Table, gpuColumn, modelColumn string) size {
 	return size{
-		cpu:    t.amount("cpu_milli", berth.MaxAmount),
-		memory: t.amount("memory_mib", berth.MaxAmount/mebibyte) * mebibyte,
-		gpu:    t.amount(gpuColumn, berth.MaxAmount),
-		models: t.optional(modelColumn),
+		cpu:    amount(t, "cpu_milli", berth.MaxAmount),
+		memory: amount(t, "memory_mib", berth.MaxAmount/mebibyte) * mebibyte,
+		gpu:    amount(t, gpuColumn, berth.MaxAmount),
+		models: t.Optional(modelColumn),
 	}
 }
 
@@ -107,8 +113,8 @@ type row struct {
 }
 
 // finish checks the rows against each other, and returns every fault.
-func finish(t *table, nameColumn string, rows []row, seen *sizes) error {
-	if t.cutShort {
+func finish(t *input.Table, nameColumn string, rows []row, seen *sizes) error {
+	if t.CutShort {
 		return t.Err()
 	}
 	lines := make(map[string]int32, len(rows))
@@ -132,11 +138,15 @@ func finish(t *table, nameColumn string, rows []row, seen *sizes) error {
 // (as "nvidia.com/gpu"), and model, which becomes the label "model". The file's
 // name is only used in errors.
 func ReadNodes(file string, r io.Reader) ([]berth.Node, error) {
-	t := openTable(file, r, []string{"sn", "cpu_milli", "memory_mib", "gpu"}, []string{"model"})
+	t := input.OpenTable(file, r, input.Layout{
+		Rows: "nodes", Limit: sim.MaxNodes, Advice: advice,
+		Required: []string{"sn", "cpu_milli", "memory_mib", "gpu"},
+		Optional: []string{"model"},
+	})
 	var rows []row
 	var seen sizes
-	for line := range t.rows(sim.MaxNodes, "nodes") {
-		rows = append(input.Room(rows), row{name: t.name("sn"), line: int32(line), size: seen.number(readSize(t, "gpu", "model"))})
+	for line := range t.Rows() {
+		rows = append(input.Room(rows), row{name: t.Name("sn"), line: int32(line), size: seen.number(readSize(t, "gpu", "model"))})
 	}
 	if err := finish(t, "sn", rows, &seen); err != nil {
 		return nil, err
@@ -154,14 +164,17 @@ func ReadNodes(file string, r io.Reader) ([]berth.Node, error) {
 // deletion_time. If the file has no times, timed is false, and every job arrives
 // at time 0 and never finishes. The file's name is only used in errors.
 func ReadPods(file string, r io.Reader) (jobs []sim.Job, timed bool, err error) {
-	t := openTable(file, r, []string{"name", "cpu_milli", "memory_mib", "num_gpu"},
-		[]string{"gpu_spec", "qos", "creation_time", "deletion_time"})
-	timed = t.has("creation_time") && t.has("deletion_time")
+	t := input.OpenTable(file, r, input.Layout{
+		Rows: "pods", Limit: sim.MaxJobs, Advice: advice,
+		Required: []string{"name", "cpu_milli", "memory_mib", "num_gpu"},
+		Optional: []string{"gpu_spec", "qos", "creation_time", "deletion_time"},
+	})
+	timed = t.Has("creation_time") && t.Has("deletion_time")
 	var rows []row
 	var seen sizes
-	for line := range t.rows(sim.MaxJobs, "pods") {
-		pod := row{name: t.name("name"), line: int32(line), size: seen.number(readSize(t, "num_gpu", "gpu_spec")), runtime: sim.Forever}
-		pod.bestEffort = strings.EqualFold(t.cell("qos"), "BE")
+	for line := range t.Rows() {
+		pod := row{name: t.Name("name"), line: int32(line), size: seen.number(readSize(t, "num_gpu", "gpu_spec")), runtime: sim.Forever}
+		pod.bestEffort = strings.EqualFold(t.Cell("qos"), "BE")
 		if timed {
 			pod.at, pod.runtime = readTimes(t)
 		}
@@ -182,14 +195,14 @@ func ReadPods(file string, r io.Reader) (jobs []sim.Job, timed bool, err error) 
 
 // readTimes takes an empty deletion time for a pod that outlives the trace. A
 // row that stops before that column is cut short, which is a fault.
-func readTimes(t *table) (at, runtime time.Duration) {
-	at, _ = t.seconds("creation_time")
-	if t.reaches("deletion_time") && t.optional("deletion_time") == "" {
+func readTimes(t *input.Table) (at, runtime time.Duration) {
+	at, _ = t.Seconds("creation_time")
+	if t.Reaches("deletion_time") && t.Optional("deletion_time") == "" {
 		return at, sim.Forever
 	}
-	end, ok := t.seconds("deletion_time")
+	end, ok := t.Seconds("deletion_time")
 	if ok && end < at {
-		t.Addf(t.line, "deletion_time", "%s is before the creation_time", input.Quote(t.cell("deletion_time")))
+		t.Addf(t.Line, "deletion_time", "%s is before the creation_time", input.Quote(t.Cell("deletion_time")))
 	}
 	return at, end - at
 }

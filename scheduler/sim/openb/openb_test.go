@@ -79,10 +79,10 @@ func TestEveryFaultIsListedWithItsPlace(t *testing.T) {
 	require.ErrorIs(t, err, berth.ErrInvalid)
 	want := []string{
 		"line 6: cpu_milli: -1 is negative", `line 6: memory_mib: "x" is not a plain number`, `line 6: num_gpu: "0.5" is not a whole`,
-		`line 6: deletion_time: "4" is before`, "line 7: name: a name must", `line 7: cpu_milli: in "12.000" the dot may`,
+		`line 6: deletion_time: "4" is before`, "line 7: name: a name must",
 		`line 7: memory_mib: "1e999999999" is too large`, "line 7: creation_time: -5 is negative", "line 9: deletion_time: a number is missing",
 		"line 10: the row has 10 cells", "line 11: name: \"f\ufffd\" is not UTF-8", "line 11: memory_mib: 9007199254740 is above the limit",
-		"line 11: deletion_time: 1e12 seconds are beyond", `line 9: name: "a" is already on line 3`,
+		"line 11: deletion_time: 1e12 seconds are beyond", `line 7: cpu_milli: in "12.000" the mark may`, `line 9: name: "a" is already on line 3`,
 	}
 	faults := multierr.Errors(err)
 	require.Len(t, faults, len(want), err)

@@ -6,12 +6,11 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"compress/flate"
-	"compress/gzip"
-	"errors"
+	"encoding/csv"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,15 +23,23 @@ import (
 // maxTasks bounds the tasks of a whole log, and so the length of its replay.
 const maxTasks = 500_000_000
 
-// The fields that are read, numbered from 1 as the format does.
-const (
-	fieldNumber    = 1
-	fieldSubmit    = 2
-	fieldRuntime   = 4
-	fieldAllocated = 5
-	fieldRequested = 8
-	fieldExpected  = 9
+// A field is one of those that are read, numbered from 1 as the format does.
+type field struct {
+	number int
+	place  string
+}
+
+var (
+	fieldNumber    = field{1, "field 1 (job number)"}
+	fieldSubmit    = field{2, "field 2 (submit time)"}
+	fieldRuntime   = field{4, "field 4 (run time)"}
+	fieldAllocated = field{5, "field 5 (allocated processors)"}
+	fieldRequested = field{8, "field 8 (requested processors)"}
+	fieldExpected  = field{9, "field 9 (requested time)"}
 )
+
+// neededFields is how many fields of a job reach the last that is read.
+const neededFields = 9
 
 // Read reads a log, plain or gzipped, as a stream.
 //
@@ -45,40 +52,13 @@ const (
 // [berth.ErrInvalid]. The file's name is only used in messages.
 func Read(file string, r io.Reader) (*sim.Workload, error) {
 	l := log{Faults: input.Faults{File: file}}
-	if text, err := unpack(r); err != nil {
-		l.unreadable(err)
-	} else {
-		l.scan(text)
-	}
+	l.numbers = input.Numbers{Faults: &l.Faults, DotIsUsual: true}
+	l.scan(r)
+	l.numbers.Settle()
 	if err := l.Err(); err != nil {
 		return nil, err
 	}
 	return l.workload(), nil
-}
-
-func unpack(r io.Reader) (io.Reader, error) {
-	b := bufio.NewReader(input.Bounded(r, input.MaxTraceBytes))
-	magic, err := b.Peek(2)
-	if bytes.Equal(magic, []byte{0x1f, 0x8b}) {
-		return gzip.NewReader(b)
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return b, err
-}
-
-// unreadable notes why the file could not be read to its end.
-func (l *log) unreadable(err error) {
-	_, corrupt := errors.AsType[flate.CorruptInputError](err)
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		l.Addf(0, "", "the gzip data ends too soon: the file is cut short")
-	case corrupt:
-		l.Addf(0, "", "the gzip data is damaged: %v", err)
-	default:
-		l.Add(0, "", err)
-	}
 }
 
 // A record is all that is kept of a job until the file is known to be good.
@@ -90,6 +70,7 @@ type record struct {
 
 type log struct {
 	input.Faults
+	numbers            input.Numbers
 	line               int
 	maxProcs, maxNodes int64
 	badSize            bool
@@ -108,10 +89,11 @@ func (l *log) scan(r io.Reader) {
 	lines.Buffer(nil, 2*input.MaxLineBytes)
 	for !l.Full() && lines.Scan() && lines.Err() == nil {
 		l.line++
-		switch line := bytes.TrimSpace(lines.Bytes()); {
-		case len(line) == 0:
-		case line[0] == ';' || line[0] == '#':
-			l.readComment(line[1:])
+		line := bytes.TrimSpace(lines.Bytes())
+		switch unquoted := bytes.TrimLeft(line, `"`); {
+		case len(unquoted) == 0:
+		case unquoted[0] == ';' || unquoted[0] == '#':
+			l.readComment(unquoted[1:])
 		case l.jobLines == 0 && !mostlyNumbers(line):
 			if l.titles++; l.titles > input.MaxTitleLines {
 				l.Addf(l.line, "", "found no job in %d lines of text: the file must be an SWF log, plain or gzipped", l.titles)
@@ -127,7 +109,7 @@ func (l *log) scan(r io.Reader) {
 	}
 	switch {
 	case lines.Err() != nil:
-		l.unreadable(lines.Err())
+		l.Add(0, "", lines.Err())
 	case l.jobLines == 0:
 		l.Addf(0, "", "found no job lines: the file must be an SWF log, plain or gzipped")
 	case l.size() > 0:
@@ -142,7 +124,7 @@ func (l *log) scan(r io.Reader) {
 func mostlyNumbers(line []byte) bool {
 	numbers, words := 0, 0
 	for word := range bytes.FieldsFuncSeq(line, func(r rune) bool { return isSpace(r) || isSeparator(r) }) {
-		if len(bytes.Trim(word, "+-.0123456789")) == 0 {
+		if len(bytes.Trim(word, `+-.0123456789"`)) == 0 {
 			numbers++
 		} else {
 			words++
@@ -167,83 +149,83 @@ func (l *log) readComment(comment []byte) {
 	}
 	// Some logs go on with the sizes of their partitions.
 	if words := strings.Fields(string(value)); len(words) > 0 {
-		n, err := input.Whole(strings.TrimRight(words[0], ",;"), -1, sim.MaxNodes)
-		l.check(string(key), err)
-		*into, l.badSize = max(*into, n), l.badSize || err != nil
+		n, ok := l.numbers.Whole(l.line, string(key), strings.TrimRight(words[0], `,;"`), -1, sim.MaxNodes)
+		*into, l.badSize = max(*into, n), l.badSize || !ok
 	}
 }
 
-func (l *log) check(field string, err error) {
-	if err != nil {
-		l.Add(l.line, field, err)
-	}
-}
-
-// split divides a line at white space or, if it has too little of that, at the
-// commas or semicolons of a spreadsheet.
+// split divides a line at the tabs, semicolons or commas of a spreadsheet, or else
+// at white space. Commas come last, since they may also group thousands.
 func (l *log) split(line string) {
+	if l.splitAt(line, '\t') || l.splitAt(line, ';') {
+		return
+	}
 	l.fields = l.fields[:0]
-	for f := range strings.FieldsSeq(line) {
-		if l.fields = append(l.fields, strings.TrimSuffix(strings.TrimSuffix(f, ","), ";")); len(l.fields) == fieldExpected {
-			return
-		}
+	for f := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == '\t' }) {
+		l.fields = append(l.fields, strings.Trim(strings.TrimSuffix(f, ","), `"`))
 	}
-	for _, separator := range []string{";", ","} {
-		if strings.Count(line, separator) >= fieldExpected-1 {
-			l.fields = strings.Split(line, separator)
-			return
-		}
+	if len(l.fields) < neededFields && !l.splitAt(line, ',') {
+		l.fields = strings.Fields(line)
 	}
+}
+
+// splitAt divides a line at a separator, if that gives the fields that are needed.
+func (l *log) splitAt(line string, separator rune) bool {
+	if strings.Count(line, string(separator)) < neededFields-1 {
+		return false
+	}
+	l.fields = strings.Split(line, string(separator))
+	if strings.Contains(line, `"`) {
+		row := csv.NewReader(strings.NewReader(line))
+		row.Comma, row.LazyQuotes = separator, true
+		l.fields, _ = row.Read() // a malformed row has too few fields, which is told
+	}
+	// Tabs that only align the fields leave some of them empty.
+	return len(l.fields) >= neededFields && (separator != '\t' || !slices.Contains(l.fields[:neededFields], ""))
 }
 
 func (l *log) readJob(line string) {
-	if strings.Trim(line, ", \t") == "" {
+	if strings.Trim(line, ", \t\"") == "" {
 		return
 	}
 	l.jobLines++
-	if l.split(line); len(l.fields) < fieldExpected {
-		l.Addf(l.line, "", "a job has 18 fields, of which the first %d are needed, and this line has %d", fieldExpected, len(l.fields))
+	if l.split(line); len(l.fields) < neededFields {
+		l.Addf(l.line, "", "a job has 18 fields, of which the first %d are needed, and this line has %d", neededFields, len(l.fields))
 		return
 	}
 	r := record{
 		line:     int32(l.line),
-		number:   l.whole(fieldNumber, "job number", math.MaxInt64),
-		at:       l.seconds(fieldSubmit, "submit time"),
-		runtime:  l.seconds(fieldRuntime, "run time"),
-		size:     int32(l.whole(fieldRequested, "requested processors", berth.MaxTasks)),
-		expected: l.seconds(fieldExpected, "requested time"),
+		number:   l.whole(fieldNumber, math.MaxInt64),
+		at:       l.seconds(fieldSubmit),
+		runtime:  l.seconds(fieldRuntime),
+		size:     int32(l.whole(fieldRequested, berth.MaxTasks)),
+		expected: l.seconds(fieldExpected),
 	}
 	if r.size == -1 {
-		r.size = int32(l.whole(fieldAllocated, "allocated processors", berth.MaxTasks))
+		r.size = int32(l.whole(fieldAllocated, berth.MaxTasks))
 	}
 	switch {
 	case r.runtime <= 0 || r.size <= 0:
 		l.skipped++
 	case r.at < 0:
-		l.fault(fieldSubmit, "submit time", fmt.Errorf("%s is negative", l.fields[fieldSubmit-1]))
+		l.Addf(l.line, fieldSubmit.place, "%s is negative", l.text(fieldSubmit))
 	default:
 		l.records = append(input.Room(l.records), r)
 		l.tasks += int64(r.size)
 	}
 }
 
-func (l *log) fault(field int, name string, err error) {
-	if err != nil {
-		l.Add(l.line, fmt.Sprintf("field %d (%s)", field, name), err)
-	}
-}
-
-func (l *log) whole(field int, name string, most int64) int64 {
-	n, err := input.Whole(strings.TrimSpace(l.fields[field-1]), math.MinInt32, most)
-	l.fault(field, name, err)
+func (l *log) whole(f field, most int64) int64 {
+	n, _ := l.numbers.Whole(l.line, f.place, l.text(f), math.MinInt32, most)
 	return n
 }
 
-func (l *log) seconds(field int, name string) time.Duration {
-	d, err := input.Seconds(strings.TrimSpace(l.fields[field-1]))
-	l.fault(field, name, err)
+func (l *log) seconds(f field) time.Duration {
+	d, _ := l.numbers.Seconds(l.line, f.place, l.text(f))
 	return d
 }
+
+func (l *log) text(f field) string { return strings.TrimSpace(l.fields[f.number-1]) }
 
 func (l *log) workload() *sim.Workload {
 	oneCPU := berth.Resources{berth.CPU: 1000}

@@ -61,9 +61,11 @@ func (b *bounded) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-// Lines returns the text of a trace with every line ended by "\n". Reading
-// fails past a limit on the size, the number of lines or the length of one.
-func Lines(r io.Reader) io.Reader { return &lines{r: Text(r, MaxTraceBytes)} }
+// Lines returns the text of a trace, plain or gzipped, with every line ended by
+// "\n". Reading fails past a limit on the size, the number of lines or the length of one.
+func Lines(r io.Reader) io.Reader {
+	return &lines{r: Text(unpack(Bounded(r, MaxTraceBytes)), MaxTraceBytes)}
+}
 
 type lines struct {
 	r             io.Reader
