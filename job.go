@@ -29,9 +29,27 @@ type Job struct {
 	Labels         map[string]string
 	Annotations    map[string]string
 	// MinAvailable is the gang's minimum: how many tasks must start together.
-	// Zero means all of them. Tasks above it are elastic extras.
+	// Tasks above it are elastic extras. Zero means the sum of the groups'
+	// minimums, where a group that gives none needs all of its tasks.
 	MinAvailable int
 	Groups       []Group
+
+	// Grace is how long a task takes to stop. Its room is counted on for that
+	// long plus the claim timeout.
+	Grace time.Duration
+	// MaxRetries is how many failures the job survives. One more makes it failed,
+	// which stops its other tasks. Nil means that it never gives up.
+	MaxRetries *int
+	// RestartTogether makes the failure of one task stop the others, so that the gang restarts whole.
+	RestartTogether bool
+	// Suspended evicts the job's tasks. It has no demand meanwhile, and resumes in its old place in the queue.
+	Suspended bool
+
+	// Topology holds for all of the job's tasks together.
+	Topology *Topology
+	// Spread, Near and Avoid hold for each task of every group.
+	Spread      []Spread
+	Near, Avoid []Affinity
 }
 
 // A Group is those tasks of a job that are alike.
@@ -50,6 +68,23 @@ type Group struct {
 	// Labels and Annotations beat the job's own.
 	Labels      map[string]string
 	Annotations map[string]string
+
+	// MinAvailable is how many of the group's tasks the job needs in order to start.
+	MinAvailable int
+	// Grace beats the job's own, unless it is zero.
+	Grace time.Duration
+	// Share is the part of one device that each task needs, in thousandths: see
+	// [WholeDevice]. It fits only on a node that has the resource as devices.
+	Share Resources
+	// NodeTerms are alternatives. If there are any, a node must meet all the
+	// requirements of one of them, as well as NodeSelector.
+	NodeTerms       [][]Requirement
+	NodePreferences []NodePreference
+	// Topology holds for the group's tasks, within the job's own.
+	Topology *Topology
+	// Spread, Near and Avoid add to the job's own.
+	Spread      []Spread
+	Near, Avoid []Affinity
 }
 
 // GroupName returns the name of group i. A group without one is known by its
@@ -72,6 +107,13 @@ func (j Job) Validate() error {
 		f.add("minimum", fmt.Sprintf("%d is not between 0 and %d", j.MinAvailable, MaxTasks))
 	}
 	f.checkTime("submit time", j.Submitted)
+	f.checkDuration("grace", j.Grace)
+	if j.MaxRetries != nil && *j.MaxRetries < 0 {
+		f.add("maximum of retries", fmt.Sprintf("%d is negative", *j.MaxRetries))
+	}
+	if len(j.Spread)+len(j.Near)+len(j.Avoid) > 0 {
+		f.checkRelations("", j.Spread, j.Near, j.Avoid)
+	}
 	if n := len(j.Groups); n == 0 || n > MaxGroups {
 		f.add("groups", fmt.Sprintf("there are %d, and must be between 1 and %d", n, MaxGroups))
 		return f.err
@@ -83,6 +125,9 @@ func (j Job) Validate() error {
 	}
 	if len(j.Groups) > 1 {
 		f.checkGroupsTogether(j, tasks)
+	}
+	if j.Topology != nil {
+		f.checkTopology("topology", j.Topology, tasks, j.MinAvailable)
 	}
 	return f.err
 }
@@ -100,6 +145,26 @@ func (f *faults) checkGroup(i int, g *Group) {
 	}
 	if !g.Request.within(limit) {
 		f.checkAmounts(field("request"), g.Request, limit)
+	}
+	if g.MinAvailable < 0 || g.MinAvailable > MaxTasks {
+		f.add(field("minimum"), fmt.Sprintf("%d is not between 0 and %d", g.MinAvailable, MaxTasks))
+	} else if g.Count > 0 && g.MinAvailable > g.Count {
+		f.add(field("minimum"), fmt.Sprintf("%d is more than the group's %d tasks", g.MinAvailable, g.Count))
+	}
+	if g.Grace != 0 {
+		f.checkDuration(field("grace"), g.Grace)
+	}
+	if len(g.Share) > 0 {
+		f.checkShare(field("share"), g.Share, g.Request)
+	}
+	if len(g.NodeTerms)+len(g.NodePreferences) > 0 {
+		f.checkNodeTerms(field(""), g)
+	}
+	if g.Topology != nil {
+		f.checkTopology(field("topology"), g.Topology, g.Count, g.MinAvailable)
+	}
+	if len(g.Spread)+len(g.Near)+len(g.Avoid) > 0 {
+		f.checkRelations(field(""), g.Spread, g.Near, g.Avoid)
 	}
 	if len(g.NodeSelector) == 0 {
 		return

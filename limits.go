@@ -18,6 +18,16 @@ const (
 	MaxResources = 1 << 10
 	// MaxQuotaDepth bounds the levels of a quota tree.
 	MaxQuotaDepth = 64
+	// MaxDevices bounds the devices of one resource on one node.
+	MaxDevices = 1 << 10
+	// MaxLevels bounds the levels of a [Topology].
+	MaxLevels = 16
+	// MaxRules bounds each list of [Spread] or [Affinity].
+	MaxRules = 64
+	// MaxWeight bounds the weight of a [NodePreference] or an [Affinity].
+	MaxWeight = 100
+	// MaxWait bounds a grace or a patience.
+	MaxWait = 10 * 365 * 24 * time.Hour
 )
 
 // nameFault says why text cannot be a name, or returns "". Names are stored as
@@ -37,5 +47,11 @@ func (f *faults) checkTime(field string, t time.Time) {
 	const firstSecond, lastSecond = -62135596800, 253402300799
 	if s := t.Unix(); s < firstSecond || s > lastSecond {
 		f.add(field, "the year is not between 1 and 9999")
+	}
+}
+
+func (f *faults) checkDuration(field string, d time.Duration) {
+	if d < 0 || d > MaxWait {
+		f.add(field, d.String()+" is not between zero and ten years")
 	}
 }

@@ -1,6 +1,9 @@
 package berth
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // A Node is a machine that tasks run on.
 type Node struct {
@@ -12,6 +15,18 @@ type Node struct {
 	Taints []Taint
 	// Cordoned keeps off new tasks, and leaves running ones alone.
 	Cordoned bool
+	// Drain, unless nil, cordons the node and evicts its tasks as the victim filters allow.
+	Drain *Drain
+	// Devices lists the resources that come as devices here: each unit is one, numbered from 0.
+	Devices []string
+	// Unhealthy gives, for such a resource, the devices that take no new task.
+	Unhealthy map[string][]int
+}
+
+// A Drain empties a [Node].
+type Drain struct {
+	// Deadline is when every job's task goes, protected or not. Zero means never.
+	Deadline time.Time
 }
 
 // Validate returns an error that lists every fault of the node, or nil.
@@ -23,6 +38,12 @@ func (n Node) Validate() error {
 		if t.Key == "" {
 			f.add(fmt.Sprintf("taint %d", i), "the key must not be empty")
 		}
+	}
+	if n.Drain != nil {
+		f.checkTime("drain deadline", n.Drain.Deadline)
+	}
+	if len(n.Devices)+len(n.Unhealthy) > 0 {
+		f.checkNodeDevices(&n)
 	}
 	return f.err
 }

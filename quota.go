@@ -13,7 +13,8 @@ type Quota struct {
 	Name string
 	// Parent names the quota above, or is empty at the top. It need not exist yet.
 	Parent string
-	// Min is guaranteed. A resource that is not listed has a guarantee of zero.
+	// Min is guaranteed. For a resource that is not listed, a parent has the sum of
+	// its children's, and a leaf has no guarantee.
 	Min Resources
 	// Max is a hard cap. A resource that is not listed has none.
 	Max Resources
@@ -24,6 +25,8 @@ type Quota struct {
 	Weights Resources
 	// NoLend keeps the unused part of Min from other quotas.
 	NoLend bool
+	// Priority orders siblings for what is left once guarantees are met: larger goes first, and equals share by weight.
+	Priority int
 }
 
 // Validate returns an error that lists every fault of the quota, or nil. Faults

@@ -1,6 +1,11 @@
 package berth
 
-import "time"
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
 
 // A Task is a task that the host names: either one of a job that does not count
 // its tasks, or a foreign task, which someone else placed.
@@ -23,8 +28,15 @@ type Task struct {
 	Started time.Time
 	// Finished says that a job's task has ended successfully, and holds no room.
 	Finished bool
-	// Request is what a foreign task uses. A job's task takes its group's.
-	Request Resources
+	// Devices gives, for each resource that comes as devices on Node, those that
+	// the task is known to have. Berth chooses any that are left out.
+	Devices map[string][]int
+
+	// Request, Share, Labels and Avoid are those of a foreign task, and mean what
+	// they do in a [Group]. A job's task takes its group's.
+	Request, Share Resources
+	Labels         map[string]string
+	Avoid          []Affinity
 }
 
 // Validate returns an error that lists every fault of the task, or nil.
@@ -45,5 +57,34 @@ func (t Task) Validate() error {
 		f.add("request", "a task of a job takes its group's request")
 	}
 	f.checkAmounts("request", t.Request, MaxAmount)
+	if len(t.Share)+len(t.Labels)+len(t.Avoid) > 0 {
+		f.checkForeign(&t)
+	}
+	if len(t.Devices) > 0 {
+		f.checkTaskDevices(&t)
+	}
 	return f.err
+}
+
+func (f *faults) checkForeign(t *Task) {
+	if t.Job != "" {
+		f.add("share, labels or avoid", "a task of a job takes its group's")
+		return
+	}
+	f.checkShare("share", t.Share, t.Request)
+	f.checkAffinities("avoid", t.Avoid)
+	for i, a := range t.Avoid {
+		if len(a.Selector) == 0 {
+			f.add(fmt.Sprintf("avoid %d", i), "a task without a job needs a selector")
+		}
+	}
+}
+
+func (f *faults) checkTaskDevices(t *Task) {
+	if t.Job != "" && t.Node == "" {
+		f.add("devices", "a task has devices only on a node")
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Devices)) {
+		f.checkDeviceNumbers(fmt.Sprintf("devices %q", name), t.Devices[name], MaxDevices)
+	}
 }

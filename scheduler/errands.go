@@ -98,7 +98,7 @@ func (s *Scheduler) carryOut(ctx context.Context, exec Executor, e errand) bool 
 	outcome, failed := Leaving, EvictionFailed
 	if e.Action == "" {
 		outcome, failed = Bound, BindFailed
-		err = exec.Bind(ctx, Bind{e.Job, e.Task, e.Node, e.Attempt})
+		err = exec.Bind(ctx, Bind{Job: e.Job, Task: e.Task, Node: e.Node, Attempt: e.Attempt})
 	} else {
 		err = exec.Evict(ctx, Eviction(e))
 	}

@@ -3,6 +3,8 @@ package scheduler
 import (
 	"fmt"
 	"time"
+
+	"github.com/berth/berth/internal/store"
 )
 
 // A Plan is all that the host must do after a cycle. It has already taken effect
@@ -48,26 +50,73 @@ func (p Plan) Empty() bool {
 // Attempt is the token of one bind or eviction. Later ones are larger, across restarts too.
 type Attempt uint64
 
-// A Bind starts a task on a node.
+// A Bind starts a task on a node. [Scheduler.Binds] gives the others of its gang.
 type Bind struct {
 	Job, Task, Node string
 	Attempt         Attempt
+	// Group is the name of the task's group, and Index its place there, from 0. For a
+	// named task that is its place among the group's present IDs, shorter ones first.
+	Group string
+	Index int
+	// Allocation is the task's request, and the devices that it is to use.
+	Allocation Allocation
 }
 
 // Report returns the report of an outcome of this bind.
-func (b Bind) Report(outcome Outcome) Report { return Report{b.Job, b.Task, b.Attempt, outcome} }
+func (b Bind) Report(outcome Outcome) Report {
+	return Report{Job: b.Job, Task: b.Task, Attempt: b.Attempt, Outcome: outcome}
+}
+
+func bindOf(t *store.Task) Bind {
+	return Bind{
+		Job: t.Job.Name, Task: t.ID, Node: t.Node.Name, Attempt: Attempt(t.Token),
+		Group: t.Group.Name, Index: t.Index(), Allocation: Allocation{t.Packed()},
+	}
+}
+
+// Binds returns the binds of a job's running tasks, group by group and in the order
+// of their indexes. A gang's minimum is bound in one plan, so by the time that a
+// host carries out one of its binds, this gives all the peers.
+func (s *Scheduler) Binds(job string) []Bind {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	j := s.store.Job(job)
+	if j == nil {
+		return nil
+	}
+	var binds []Bind
+	for t := range j.Tasks() {
+		if t.Phase == store.Running {
+			binds = append(binds, bindOf(t))
+		}
+	}
+	return binds
+}
 
 // An Eviction stops a task. It holds its room until it is reported [Exited].
 type Eviction struct {
 	Job, Task, Node string
 	Attempt         Attempt
 	Action          Action
-	// For is the job that the room is for. It is empty for [Release].
+	// For is the job that the room is for. It is empty if the task goes for no other job.
 	For string
+	// Bind is the token of the bind whose run is to stop.
+	Bind Attempt
+	// Grace is how long the task has declared that it takes to stop.
+	Grace time.Duration
 }
 
 // Report returns the report of an outcome of this eviction.
-func (e Eviction) Report(outcome Outcome) Report { return Report{e.Job, e.Task, e.Attempt, outcome} }
+func (e Eviction) Report(outcome Outcome) Report {
+	return Report{Job: e.Job, Task: e.Task, Attempt: e.Attempt, Outcome: outcome}
+}
+
+func evictionOf(t *store.Task) Eviction {
+	return Eviction{
+		Job: t.Job.Name, Task: t.ID, Node: t.Node.Name, Attempt: Attempt(t.Exit.Token),
+		Action: Action(t.Exit.Action), For: t.Exit.For, Bind: Attempt(t.Token), Grace: t.Grace(),
+	}
+}
 
 // A Nomination holds room on a node for a task, until the tasks that are leaving have gone.
 type Nomination struct {

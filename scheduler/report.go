@@ -43,7 +43,13 @@ type Report struct {
 	// Attempt is the token of the task's bind, or of an eviction since.
 	Attempt Attempt
 	Outcome Outcome
+	// Message says what went wrong, with [BindFailed] or [Exited]. The job's
+	// explanation and status keep the first [MaxMessage] bytes of the last one.
+	Message string
 }
+
+// MaxMessage bounds what is kept of a report's message.
+const MaxMessage = 1024
 
 // Report applies reports in order. An attempt only moves forward, so one that is
 // repeated, late or about an unknown task changes nothing, and is no error. If

@@ -19,12 +19,8 @@ func (s *Scheduler) Schedule(now time.Time) Plan {
 	s.parseAgain()
 	done := s.cycle.Run()
 	plan := Plan{
-		Binds: convert(done.Bound, func(t *store.Task) Bind {
-			return Bind{t.Job.Name, t.ID, t.Node.Name, Attempt(t.Token)}
-		}),
-		Evictions: convert(done.Evicted, func(t *store.Task) Eviction {
-			return Eviction{t.Job.Name, t.ID, t.Node.Name, Attempt(t.Exit.Token), Action(t.Exit.Action), t.Exit.For}
-		}),
+		Binds:        convert(done.Bound, bindOf),
+		Evictions:    convert(done.Evicted, evictionOf),
 		Nominations:  convert(done.Nominated, func(t *store.Task) Nomination { return Nomination{t.Job.Name, t.ID, t.Node.Name} }),
 		PluginStates: s.saveStates(),
 	}

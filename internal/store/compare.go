@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -47,7 +48,8 @@ func (j *Job) matches(spec *berth.Job, shapes []*Shape, parsed []*Parsed) bool {
 		return false
 	}
 	for i, shape := range shapes {
-		if g := j.Groups[i]; g.Shape != shape || int(g.count) != spec.Groups[i].Count || g.Parsed != parsed[i] {
+		if g := j.Groups[i]; g.Shape != shape || int(g.count) != spec.Groups[i].Count || g.Parsed != parsed[i] ||
+			g.grace != cmp.Or(spec.Groups[i].Grace, spec.Grace) {
 			return false
 		}
 	}

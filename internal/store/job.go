@@ -100,6 +100,7 @@ type Group struct {
 	// waitingFrom is an index below which no task is pending or claimed.
 	waitingFrom int32
 	count       int32
+	grace       time.Duration
 }
 
 // Job returns the named job, or nil.

@@ -17,6 +17,8 @@ type Shape struct {
 	// Dead says that the store has forgotten the shape, and caches should too.
 	Dead bool
 
+	// packed is the request, as [Packed] has it.
+	packed      string
 	selector    []requirement
 	tolerations []berth.Toleration
 	refs        int
@@ -55,7 +57,9 @@ const unusedShapesKept = 512
 func (s *Store) shape(g *berth.Group, parsed *Parsed) *Shape {
 	request := s.sorted(g.Request, false)
 	selector := requirements(g.NodeSelector)
-	key := appendText(appendEntries(s.key[:0], request), parsed.Key)
+	key := appendEntries(s.key[:0], request)
+	packed := len(key)
+	key = appendText(key, parsed.Key)
 	key = appendNumber(key, int64(len(selector)))
 	for _, r := range selector {
 		key = appendNumber(appendText(key, r.key), int64(len(r.values)))
@@ -73,11 +77,12 @@ func (s *Store) shape(g *berth.Group, parsed *Parsed) *Shape {
 		if !s.hasRoomFor(request) {
 			return nil
 		}
+		name := string(key)
 		shape = &Shape{
-			Request: s.intern(request), Values: parsed.Keyed,
+			packed: name[:packed], Request: s.intern(request), Values: parsed.Keyed,
 			selector: selector, tolerations: slices.Clone(g.Tolerations),
 		}
-		s.shapes.put(string(key), shape)
+		s.shapes.put(name, shape)
 		s.unused++
 	}
 	return s.hold(shape)

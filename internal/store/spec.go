@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,7 +39,6 @@ func (s *Store) SetJob(j *Job, spec *berth.Job, parsed []*Parsed) error {
 
 // addSingle is applyJob for the commonest job, a new one of one counted task. It
 // puts the job, its group and its task in one piece of memory, since they are read together.
-// That is just within 512 bytes, the most that the allocator and the collector take their quick path for.
 func (s *Store) addSingle(spec *berth.Job, shape *Shape, parsed *Parsed) {
 	all := &struct {
 		job    Job
@@ -53,7 +53,7 @@ func (s *Store) addSingle(spec *berth.Job, shape *Shape, parsed *Parsed) {
 	s.register(j)
 	s.describe(j, spec)
 	g.Name = spec.Groups[0].Name
-	s.describeGroup(g, &spec.Groups[0], shape, parsed)
+	s.describeGroup(g, spec, 0, shape, parsed)
 	t.ID, t.Job, t.Group, t.Shape = taskID(j, g, 0), j, g, shape
 	s.enter(t)
 	s.emitJob(JobAdded, j)
@@ -68,7 +68,9 @@ func (s *Store) describe(j *Job, spec *berth.Job) {
 	s.setQuotaOf(j, spec.Quota)
 }
 
-func (s *Store) describeGroup(g *Group, spec *berth.Group, shape *Shape, parsed *Parsed) {
+func (s *Store) describeGroup(g *Group, job *berth.Job, i int, shape *Shape, parsed *Parsed) {
+	spec := &job.Groups[i]
+	g.grace = cmp.Or(spec.Grace, job.Grace)
 	g.Shape, g.count, g.Parsed = s.hold(shape), int32(spec.Count), parsed
 	g.Labels, g.Annotations = maps.Clone(spec.Labels), maps.Clone(spec.Annotations)
 }
@@ -158,12 +160,12 @@ func (s *Store) regroup(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Pars
 	}
 	groups := make([]*Group, len(shapes))
 	for i, shape := range shapes {
-		name, from := spec.GroupName(i), &spec.Groups[i]
+		name := spec.GroupName(i)
 		g := j.group(name)
 		if g == nil {
 			g = &Group{Name: name}
 		}
-		s.describeGroup(g, from, shape, parsed[i])
+		s.describeGroup(g, spec, i, shape, parsed[i])
 		surplus = recount(j, g, surplus)
 		groups[i] = g
 	}

@@ -244,3 +244,20 @@ func (s *Store) commit(t *Task, phase Phase, n *Node) {
 		s.index(t, 1)
 	}
 }
+
+// Index returns the place of a job's task in its group.
+func (t *Task) Index() int {
+	if t.Group.Tasks[0] == t {
+		return 0
+	}
+	i, _ := t.Group.find(t.ID)
+	return i
+}
+
+// Grace returns how long the task has declared that it takes to stop.
+func (t *Task) Grace() time.Duration {
+	if t.Group == nil {
+		return 0
+	}
+	return t.Group.grace
+}

@@ -1,0 +1,77 @@
+package store
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+
+	"github.com/berth/berth"
+)
+
+// Packed is a task's request, share and devices in a form that cannot change and
+// compares by value. A task without devices takes it from its shape at no cost.
+type Packed struct{ request, share, devices string }
+
+// Packed returns what the task holds or is promised.
+func (t *Task) Packed() Packed { return Packed{request: t.Shape.packed} }
+
+// Pack is the reverse of [Packed.Request], [Packed.Share] and [Packed.Devices].
+func Pack(request, share berth.Resources, devices map[string][]int) Packed {
+	var table resourceTable
+	p := Packed{request: string(appendEntries(nil, table.sorted(request, false)))}
+	if len(share) > 0 {
+		p.share = string(appendEntries(nil, table.sorted(share, false)))
+	}
+	var list []entry
+	for _, name := range slices.Sorted(maps.Keys(devices)) {
+		for _, number := range devices[name] {
+			list = append(list, entry{name, int64(number)})
+		}
+	}
+	if len(list) > 0 {
+		p.devices = string(appendEntries(nil, list))
+	}
+	return p
+}
+
+// Request returns the whole amounts, or nil.
+func (p Packed) Request() berth.Resources { return unpackAmounts(p.request) }
+
+// Share returns the shares, or nil.
+func (p Packed) Share() berth.Resources { return unpackAmounts(p.share) }
+
+// Devices returns the numbers of the devices by resource, or nil.
+func (p Packed) Devices() (devices map[string][]int) {
+	for _, e := range unpack(p.devices) {
+		if devices == nil {
+			devices = map[string][]int{}
+		}
+		devices[e.name] = append(devices[e.name], int(e.value))
+	}
+	return devices
+}
+
+func unpackAmounts(packed string) (amounts berth.Resources) {
+	for _, e := range unpack(packed) {
+		if amounts == nil {
+			amounts = berth.Resources{}
+		}
+		amounts[e.name] = e.value
+	}
+	return amounts
+}
+
+// unpack reads what appendEntries wrote.
+func unpack(packed string) []entry {
+	data := []byte(packed)
+	count, at := binary.Varint(data)
+	entries := make([]entry, count)
+	for i := range entries {
+		length, width := binary.Uvarint(data[at:])
+		at += width + int(length)
+		entries[i].name = packed[at-int(length) : at]
+		entries[i].value, width = binary.Varint(data[at:])
+		at += width
+	}
+	return entries
+}
