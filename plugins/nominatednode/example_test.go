@@ -11,30 +11,38 @@ import (
 	"github.com/berth/berth/scheduler"
 )
 
+// A job is nominated to n2. By the time its victim has gone, n1 has room too, and would win a search.
 func Example() {
 	s, err := scheduler.New(scheduler.WithPlugins(nominatednode.New()))
 	if err != nil {
 		log.Fatal(err)
 	}
-	err = errors.Join(
-		s.SetNode(berth.Node{Name: "n1", Allocatable: berth.Resources{"gpu": 1}}),
-		s.SetJob(berth.Job{Name: "low", Groups: []berth.Group{{Count: 1, Request: berth.Resources{"gpu": 1}}}}),
+	must := func(errs ...error) {
+		if err := errors.Join(errs...); err != nil {
+			log.Fatal(err)
+		}
+	}
+	gpu, now := berth.Resources{"gpu": 1}, time.Now()
+
+	must(
+		s.SetNode(berth.Node{Name: "n2", Allocatable: gpu}),
+		s.SetJob(berth.Job{Name: "low", Groups: []berth.Group{{Count: 1, Request: gpu}}}),
 	)
-	if err != nil {
-		log.Fatal(err)
-	}
-	now := time.Now()
 	s.Schedule(now)
-	if err := s.SetJob(berth.Job{Name: "high", Priority: 1, Groups: []berth.Group{{Count: 1, Request: berth.Resources{"gpu": 1}}}}); err != nil {
-		log.Fatal(err)
-	}
+
+	must(s.SetJob(berth.Job{Name: "high", Priority: 1, Groups: []berth.Group{{Count: 1, Request: gpu}}}))
 	plan := s.Schedule(now)
 	fmt.Println("nominated to", plan.Nominations[0].Node)
-	if err := s.Report(plan.Evictions[0].Report(scheduler.Exited)); err != nil {
-		log.Fatal(err)
+
+	must(
+		s.SetNode(berth.Node{Name: "n1", Allocatable: gpu}),
+		s.Report(plan.Evictions[0].Report(scheduler.Exited)),
+	)
+	for _, bind := range s.Schedule(now).Binds {
+		fmt.Println(bind.Job, "is bound to", bind.Node)
 	}
-	fmt.Println("bound to", s.Schedule(now).Binds[0].Node)
 	// Output:
-	// nominated to n1
-	// bound to n1
+	// nominated to n2
+	// high is bound to n2
+	// low is bound to n1
 }

@@ -26,7 +26,8 @@ type Suite struct {
 	Histories *rapid.Generator[script.Script]
 	// Invariants are held after every cycle, besides the kit's own rules.
 	Invariants []Invariant
-	// Runs is the number of histories. Zero means 200.
+	// Runs is the number of histories. Zero means 2,000. Up to half are sequels: a
+	// history that reached a plugin's refusal goes on with steps from the others.
 	Runs int
 	// Seed chooses which histories those are.
 	Seed int
@@ -61,26 +62,42 @@ func (s Suite) Run() (Coverage, error) {
 		return coverage, err
 	}
 	if runs <= 0 {
-		runs = 200
+		runs = defaultRuns
 	}
 	if s.Histories == nil {
 		s.Histories = Generators{}.Histories()
 	}
+	seed := (s.Seed + shift) * seedStride
+	steering := newSteering(seed)
 	for i := range runs {
-		history := s.Histories.Example((s.Seed+shift)*seedStride + i)
+		history, isSequel := script.Script{}, false
+		if i%2 == 1 {
+			history, isSequel = steering.sequel()
+		}
+		if !isSequel {
+			history = s.Histories.Example(seed + i)
+		}
 		if history.Config == nil {
 			history.Config = config
 		}
+		l := s.lockstep()
+		l.coverage = &coverage
 		coverage.Histories++
-		if f := (&lockstep{suite: &s, coverage: &coverage}).play(history); f != nil {
+		if f := l.play(history); f != nil {
 			return coverage, s.diagnose(f)
+		}
+		if !isSequel {
+			steering.learn(history, l.sightings)
 		}
 	}
 	return coverage, nil
 }
 
-// seedStride keeps the histories of different seeds apart.
-const seedStride = 1<<24 + 43
+const (
+	defaultRuns = 2000
+	// seedStride keeps the histories of different seeds apart.
+	seedStride = 1<<24 + 43
+)
 
 // Play checks one history, such as one that a failure printed, and does not
 // shrink it. It takes the options from the suite, not from the history.
@@ -92,8 +109,10 @@ func (s Suite) Play(history script.Script) error {
 }
 
 func (s *Suite) play(history script.Script) *Failure {
-	return (&lockstep{suite: s, coverage: &Coverage{}}).play(history)
+	return s.lockstep().play(history)
 }
+
+func (s *Suite) lockstep() *lockstep { return &lockstep{suite: *s, coverage: &Coverage{}} }
 
 func (s *Suite) options() []scheduler.Option {
 	if s.Options == nil {
@@ -117,7 +136,9 @@ func (s *Suite) config() (*yaml.Node, error) {
 func (s *Suite) checkInvariants(c *Cycle) *Failure {
 	for _, invariant := range s.Invariants {
 		if err := invariant.Check(c); err != nil {
-			return broke(invariant.Rule, "%v", err)
+			f := broke(invariant.Rule, "%v", err)
+			f.invariant = true
+			return f
 		}
 	}
 	return nil

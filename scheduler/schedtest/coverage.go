@@ -1,6 +1,7 @@
 package schedtest
 
 import (
+	"github.com/berth/berth/cache"
 	"github.com/berth/berth/scheduler"
 )
 
@@ -14,6 +15,8 @@ type Coverage struct {
 	// cycles, and Gated the explanations of gated jobs.
 	Reasons map[string]int
 	Gated   int
+	// MostRunning is the largest number of tasks that ran when a cycle evicted.
+	MostRunning int
 	// Restarts counts crashes, and Repeats the binds and evictions that were issued again after one.
 	Restarts, Repeats int
 }
@@ -28,6 +31,13 @@ func (c *Coverage) count(cycle *Cycle) {
 	for _, d := range cycle.Displacements {
 		c.Evictions[d.Action] += len(d.Victims)
 		c.Repeats -= len(d.Victims)
+		running := 0
+		for _, t := range d.Before.Tasks {
+			if t.Phase == cache.Running {
+				running++
+			}
+		}
+		c.MostRunning = max(c.MostRunning, running)
 	}
 	for _, e := range cycle.Explanations {
 		if e.Gated {

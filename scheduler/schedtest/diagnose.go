@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/berth/berth/internal/store"
-	"github.com/berth/berth/scheduler"
-	"github.com/berth/berth/scheduler/internal/hook"
 	"github.com/berth/berth/scheduler/sim/script"
 )
 
@@ -53,39 +50,4 @@ func (s *Suite) transcript(history script.Script) (lines []string) {
 	}()
 	_ = history.Replay(&text, s.options)
 	return nil
-}
-
-// blame turns a lost wake-up into a broken promise, if it goes away when one plugin's hints are ignored.
-func (s *Suite) blame(f *Failure) *Failure {
-	if f.Rule != G8 {
-		return f
-	}
-	first, err := scheduler.New(s.options()...)
-	if err != nil {
-		return f
-	}
-	registered, _ := inside(first)
-	for i, plugin := range registered.Plugins {
-		l := lockstep{suite: s, coverage: &Coverage{}, alter: func(hooks *hook.Set) { ignoreHints(hooks, hooks.Plugins[i]) }}
-		history := f.Script
-		history.Steps = history.Steps[:f.Step]
-		if l.play(history) == nil {
-			f.Rule, f.Plugin = Hint, plugin.Name
-			f.Detail += "\nthe history passes if every event wakes each job that the plugin refused"
-			break
-		}
-	}
-	return f
-}
-
-func ignoreHints(hooks *hook.Set, plugin *hook.Plugin) {
-	plugin.Hints = nil
-	intercept(hooks, func(p *hook.Plugin, _ *store.Job, r *hook.Refusal) *hook.Refusal {
-		if p != plugin {
-			return r
-		}
-		bare := *r
-		bare.Sleeps, bare.InQuota, bare.ForClass = 0, false, false
-		return &bare
-	})
 }

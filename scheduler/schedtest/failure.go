@@ -32,6 +32,10 @@ const (
 	Hint Rule = "the promise that a hint wakes for every change that matters"
 	// Deadline covers a verdict's Until.
 	Deadline Rule = "the promise that a refusal says when time ends it"
+	// Monotonic covers admission hooks and victim set filters.
+	Monotonic Rule = "the promise that more victims never cost a job its admission, and never make a refused set legal"
+	// Independent covers victim filters.
+	Independent Rule = "the promise that a victim filter does not depend on who else is evicted"
 	// Cacheable covers cached node filters and scorers.
 	Cacheable Rule = "the promise that a cached hook depends on shape and node state alone"
 	// Order covers job and victim orders.
@@ -51,6 +55,13 @@ type Failure struct {
 	Step   int
 	Detail string
 	Script script.Script
+
+	// invariant says that the rule is the suite's own.
+	invariant bool
+	// suspects are the plugins without each of which the history passes.
+	suspects []string
+	// steady are the plugins that still refused something to a job that should have started, so the change was hardly theirs.
+	steady []string
 }
 
 func broke(rule Rule, format string, args ...any) *Failure {
@@ -64,15 +75,21 @@ func (f *Failure) by(plugin string) *Failure {
 
 // Error returns what broke and where, and then the history as a scenario file.
 func (f *Failure) Error() string {
-	var b strings.Builder
-	if f.Plugin != "" {
-		fmt.Fprintf(&b, "plugin %q", f.Plugin)
-	} else {
-		b.WriteString("the scheduler")
-	}
-	fmt.Fprintf(&b, " broke %s at step %d", f.Rule, f.Step)
 	history := f.Script
-	history.About = b.String()
-	fmt.Fprintf(&b, ":\n%s\n\n%s", f.Detail, &history)
-	return b.String()
+	history.About = fmt.Sprintf("%s at step %d", f.headline(), f.Step)
+	return fmt.Sprintf("%s:\n%s\n\n%s", history.About, f.Detail, &history)
+}
+
+func (f *Failure) headline() string {
+	switch {
+	case f.invariant:
+		return fmt.Sprintf("the suite's invariant %q does not hold", f.Rule)
+	case f.Plugin != "":
+		return fmt.Sprintf("plugin %q broke %s", f.Plugin, f.Rule)
+	case f.Rule == Determinism:
+		return "a plugin broke " + string(f.Rule)
+	case len(f.suspects) > 0:
+		return fmt.Sprintf("plugin \"%s\", or the scheduler's use of it, broke %s", strings.Join(f.suspects, `" or "`), f.Rule)
+	}
+	return "the scheduler broke " + string(f.Rule)
 }

@@ -108,7 +108,7 @@ func (g Generators) world(t *rapid.T) *world {
 			w.resources = append(w.resources, resource{name, g.Resources[name]})
 		}
 	}
-	w.gangs, w.unlike, w.constrained, w.largest = !w.oneIn(4), w.oneIn(3), w.oneIn(4), pick(w.dice, 1, 2, 3, 3, 4)
+	w.gangs, w.unlike, w.constrained, w.largest = !w.oneIn(4), w.oneIn(3), w.oneIn(3), pick(w.dice, 1, 2, 3, 3, 4)
 	return w
 }
 
@@ -129,7 +129,7 @@ func (w *world) node(name string) berth.Node {
 		n.Allocatable = maps.Clone(w.nodes[0].Allocatable)
 	}
 	if w.constrained {
-		n.Labels, n.Cordoned = map[string]string{"zone": pick(w.dice, "a", "b")}, w.oneIn(10)
+		n.Labels, n.Cordoned = map[string]string{"zone": pick(w.dice, "a", "b")}, w.oneIn(8)
 		if w.oneIn(4) {
 			n.Taints = []berth.Taint{{Key: "special", Value: "yes"}}
 		}
@@ -156,6 +156,10 @@ func (w *world) plantQuotas() {
 
 func (w *world) quota(name string, parents []string) berth.Quota {
 	q := berth.Quota{Name: name, Min: w.amounts(0, w.units*2/3+1, 4), NoLend: w.oneIn(12)}
+	if len(w.resources) > 1 && w.oneIn(3) {
+		// Teams often have a min of the scarce resource alone.
+		maps.DeleteFunc(q.Min, func(name string, _ int64) bool { return name != w.resources[0].name })
+	}
 	if len(parents) > 0 && !w.oneIn(3) {
 		q.Parent = pick(w.dice, parents...)
 	}
@@ -217,7 +221,7 @@ func (w *world) group(name string) berth.Group {
 	if w.units > 0 && !w.oneIn(6) {
 		g.Count = min(g.Count, max(w.units/(w.largest+1), 1))
 	}
-	if w.constrained && w.oneIn(3) {
+	if w.constrained && w.oneIn(2) {
 		g.NodeSelector = map[string][]string{"zone": {pick(w.dice, "a", "b")}}
 	}
 	if w.constrained && w.oneIn(2) {

@@ -3,6 +3,7 @@ package schedtest_test
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -45,13 +46,13 @@ func TestG1NoBindPassesCapacity(t *testing.T) {
 
 func TestG2GangsAreWhole(t *testing.T) {
 	t.Parallel()
-	c := leaning(t, "short-timeouts", 2, 200, func(g *schedtest.Generators) {
+	c := leaning(t, "short-timeouts", 2, 400, func(g *schedtest.Generators) {
 		g.EditJob = func(_ *rapid.T, j *berth.Job) {
 			if group := &j.Groups[0]; group.Count == 1 {
 				group.Count, j.MinAvailable = 3, 2
 			}
 		}
-		g.Steps = steps(script.Step{Report: &script.Report{Outcome: scheduler.Finished}}, script.Step{Report: &script.Report{Outcome: scheduler.Exited}})
+		g.Steps = steps(script.Step{Report: &script.Report{Outcome: scheduler.Finished}}, script.Step{Report: &script.Report{Outcome: scheduler.Exited}}, script.Step{Advance: time.Minute})
 	})
 	assert.Positive(t, c.Reasons[scheduler.CodeGang])
 	assert.Positive(t, c.Evictions[scheduler.Release])

@@ -15,7 +15,8 @@ import (
 // Histories generates histories in which anything may change or go wrong. Some end with a [script.Drain].
 func (g Generators) Histories() *rapid.Generator[script.Script] {
 	return rapid.Custom(func(t *rapid.T) script.Script {
-		h := g.newHistory(t, 3)
+		w := g.world(t)
+		h := w.newHistory(w.fewNodes(), 3)
 		h.faulty = h.oneIn(2)
 		for range len(h.nodes) + 1 + h.below(2) {
 			h.submit()
@@ -43,7 +44,8 @@ func (g Generators) Histories() *rapid.Generator[script.Script] {
 // until the cluster is quiet, however slowly victims exit.
 func (g Generators) FixedDemand() *rapid.Generator[script.Script] {
 	return rapid.Custom(func(t *rapid.T) script.Script {
-		h := g.newHistory(t, 8)
+		w := g.world(t)
+		h := w.newHistory(w.fewNodes(), 8)
 		h.named = false
 		for range 3 + h.below(6) {
 			if h.submit(); h.oneIn(2) {
@@ -56,6 +58,40 @@ func (g Generators) FixedDemand() *rapid.Generator[script.Script] {
 	})
 }
 
+// Large generates histories of 20 to 100 nodes that fill up with some hundred tasks.
+// The scheduler builds its indexes only at such sizes. Each costs as much as dozens of small ones.
+func (g Generators) Large() *rapid.Generator[script.Script] {
+	return rapid.Custom(func(t *rapid.T) script.Script {
+		w := g.world(t)
+		w.largest = min(w.largest, 2)
+		h := w.newHistory(20+w.below(81), 2)
+		h.named, h.faulty = false, h.oneIn(3)
+		for tasks := 0; tasks < 4*len(h.nodes); {
+			tasks += h.submitMany()
+		}
+		h.cycle()
+		h.lowest = 2
+		moves := append(h.moves(), slices.Repeat([]func(){func() { h.submitMany() }}, 6)...)
+		for range 12 {
+			pick(h.dice, moves...)()
+			pick(h.dice, h.submit, h.exit)()
+			h.cycle()
+		}
+		return script.Script{Steps: h.steps}
+	})
+}
+
+// submitMany submits a job with more tasks than usual, most often an elastic one, and returns their number.
+func (h *history) submitMany() int {
+	j := h.job("j"+strconv.Itoa(len(h.jobs)), false)
+	j.Groups = j.Groups[:1]
+	j.Groups[0].Count = 2 + h.below(len(h.nodes)/2)
+	j.MinAvailable = pick(h.dice, 1, 1, 2, min(j.Groups[0].Count, 6))
+	h.jobs = append(h.jobs, j)
+	h.add(script.Step{SetJob: &j})
+	return j.Groups[0].Count
+}
+
 // A history is a script being drawn. It knows what was set, but not what the scheduler will do.
 type history struct {
 	*world
@@ -63,11 +99,13 @@ type history struct {
 	named, faulty bool
 }
 
+func (w *world) fewNodes() int { return pick(w.dice, 1, 1, 2, 2, 2, 3, 3, 4) }
+
 // newHistory sets nodes, and quotas in all but one of every so many histories.
-func (g Generators) newHistory(t *rapid.T, every int) *history {
-	h := &history{world: g.world(t)}
+func (w *world) newHistory(nodes, every int) *history {
+	h := &history{world: w}
 	h.named = h.oneIn(4)
-	for range pick(h.dice, 1, 1, 2, 2, 2, 3, 3, 4) {
+	for range nodes {
 		h.addNode()
 	}
 	if h.units = len(h.nodes) * (3*h.largest + 2) / 2; !h.oneIn(every) {
@@ -76,7 +114,7 @@ func (g Generators) newHistory(t *rapid.T, every int) *history {
 	for _, q := range h.quotas {
 		h.add(script.Step{SetQuota: &q})
 	}
-	if g.Steps != nil {
+	if h.Steps != nil {
 		h.custom()
 	}
 	return h
@@ -115,7 +153,7 @@ func (h *history) cycle() {
 }
 
 func (h *history) drain() {
-	h.add(script.Step{Drain: &script.Drain{Slow: h.oneIn(2), Pick: h.below(3) - 1, Grace: pick(h.dice, 0, 30*time.Second)}})
+	h.add(script.Step{Drain: &script.Drain{Slow: h.oneIn(2), Pick: h.below(3) - 1, Grace: pick(h.dice, 0, 30*time.Second, 30*time.Second, 700*time.Second)}})
 }
 
 func (h *history) crash() {

@@ -1,6 +1,7 @@
 package schedtest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -16,10 +17,13 @@ import (
 
 // A lockstep is the [script.Target] that plays one history on three schedulers, and checks each plan.
 type lockstep struct {
-	suite    *Suite
+	suite    Suite
 	coverage *Coverage
-	// alter, unless nil, changes the hooks of the schedulers that take shortcuts.
-	alter func(*hook.Set)
+	// alter, unless nil, changes the hooks of the schedulers that take shortcuts, and alterAll those of all three.
+	alter, alterAll func(*hook.Set)
+	// step is the one being played, counted from 1.
+	step      int
+	sightings []sighting
 
 	// subject is the scheduler under test, and plain takes no shortcuts.
 	subject, plain *scheduler.Scheduler
@@ -40,19 +44,19 @@ type lockstep struct {
 
 // play returns the first rule that the history breaks, or nil.
 func (l *lockstep) play(history script.Script) (f *Failure) {
-	step := 0
 	defer func() {
 		if problem := recover(); problem != nil {
 			f = broke(NoFailure, "panic: %v\n%s", problem, debug.Stack())
 		}
 		if f != nil {
-			f.Step, f.Script = step, history
+			f.Step, f.Script = l.step, history
 		}
 	}()
 	l.books = &Books{}
 	host, err := script.NewHost(l)
-	for ; err == nil && step < len(history.Steps); err = l.excuse(host.Play(history.Steps[step-1])) {
-		step++
+	for err == nil && l.step < len(history.Steps) {
+		l.step++
+		err = l.excuse(host.Play(history.Steps[l.step-1]))
 	}
 	if f, ok := errors.AsType[*Failure](err); ok || err == nil {
 		return f
@@ -62,7 +66,7 @@ func (l *lockstep) play(history script.Script) (f *Failure) {
 		return broke(G7, "%v", err)
 	case errors.Is(err, script.ErrBusy):
 		return broke(G8, "%v", err)
-	case step > 0:
+	case l.step > 0:
 		return broke(G9, "%v", err)
 	}
 	return broke(NoFailure, "%v", err)
@@ -85,11 +89,16 @@ func (l *lockstep) excuse(err error) error {
 func (l *lockstep) create(stored scheduler.Stored, more ...scheduler.Option) (*scheduler.Scheduler, error) {
 	// A work limit cuts cycles by their cost, which shortcuts change.
 	s, err := scheduler.New(slices.Concat(l.suite.options(), more, []scheduler.Option{scheduler.WithStored(stored), scheduler.WithWorkLimit(0)})...)
-	if err == nil {
-		// Histories restart, and the books are held against the statuses.
-		s.View(func(session *scheduler.Session) { cycleOf(session).KeepStatuses() })
+	if err != nil {
+		return nil, err
 	}
-	return s, err
+	// Histories restart, and the books are held against the statuses.
+	s.View(func(session *scheduler.Session) { cycleOf(session).KeepStatuses() })
+	if l.alterAll != nil {
+		hooks, _ := inside(s)
+		l.alterAll(hooks)
+	}
+	return s, nil
 }
 
 func (l *lockstep) createFast(stored scheduler.Stored) (*scheduler.Scheduler, error) {
@@ -187,11 +196,17 @@ func (l *lockstep) Schedule(now time.Time) (scheduler.Plan, error) {
 		a.run,
 		func() *Failure { return l.policy.checkFilters(a.Displacements) },
 		func() *Failure { return l.twin.check(plan, twin, a.seq) },
+		func() *Failure { return l.policy.probe(l.plain, &a.Cycle) },
 		func() *Failure { return l.explain(&a.Cycle) },
 		func() *Failure { return l.suite.checkInvariants(&a.Cycle) },
 	)
 	if slices.ContainsFunc(a.Dropped, func(t Task) bool { return now.Sub(t.Since) >= l.policy.ClaimTimeout }) {
 		l.timeouts++
+	}
+	for job, plugins := range l.policy.refusers {
+		if f != nil && starts(plain, job) && !starts(plan, job) {
+			f.steady = append(f.steady, plugins...)
+		}
 	}
 	l.coverage.count(&a.Cycle)
 	l.last, l.saved, l.restarted = a.Cycle, nil, false
@@ -232,14 +247,23 @@ func (l *lockstep) checkSleep(now time.Time, plain scheduler.Plan) *Failure {
 	}
 	f := broke(G8, "the next wake-up was %s, and with no call since, at %v a scheduler without shortcuts plans %s", asked, now.Sub(script.Start()), describe(plain))
 	for _, e := range l.said {
-		acts := slices.ContainsFunc(plain.Binds, func(b scheduler.Bind) bool { return b.Job == e.Job }) ||
-			slices.ContainsFunc(plain.Nominations, func(n scheduler.Nomination) bool { return n.Job == e.Job })
-		r := find(e.Reasons, func(r *scheduler.Reason) bool { return r.Plugin != "" && (r.Until.IsZero() || r.Until.After(now)) })
-		if acts && r != nil && l.last.Quiet && now.After(l.last.Now) {
-			return broke(Deadline, "%s\nbefore, %s", f.Detail, e).by(r.Plugin)
+		if !starts(plain, e.Job) || !l.last.Quiet || !now.After(l.last.Now) {
+			continue
+		}
+		lasting := func(r *scheduler.Reason) bool { return r.Plugin != "" && (r.Until.IsZero() || r.Until.After(now)) }
+		ended := func(r *scheduler.Reason) bool { return lasting(r) && !slices.Contains(l.policy.refusers[e.Job], r.Plugin) }
+		if r := cmp.Or(find(e.Reasons, ended), find(e.Reasons, lasting)); r != nil {
+			return broke(Deadline, "it refused job %s with %q, and the next wake-up was %s, but with no call since the job can act at %v",
+				e.Job, r.Code, asked, now.Sub(script.Start())).by(r.Plugin)
 		}
 	}
 	return f
+}
+
+// starts reports whether a plan binds or nominates the job.
+func starts(plan scheduler.Plan, job string) bool {
+	return slices.ContainsFunc(plan.Binds, func(b scheduler.Bind) bool { return b.Job == job }) ||
+		slices.ContainsFunc(plan.Nominations, func(n scheduler.Nomination) bool { return n.Job == job })
 }
 
 func checkShortcuts(plan, plain scheduler.Plan) *Failure {
@@ -279,6 +303,11 @@ func (l *lockstep) explain(c *Cycle) *Failure {
 		}
 		if plain := l.plain.Explain(j.Name); !agreeOnReason(e, plain) {
 			return broke(G10, "with shortcuts, %s\nwithout them, %s", e, plain)
+		}
+		for _, r := range e.Reasons {
+			if r.Plugin != "" {
+				l.sightings = append(l.sightings, sighting{refusalKind{r.Plugin, r.Code}, j.Name, l.step})
+			}
 		}
 	}
 	l.said = c.Explanations

@@ -31,16 +31,22 @@ type rules struct {
 }
 
 func (r *rules) invariants() []schedtest.Invariant {
+	return append(r.quickInvariants(),
+		schedtest.Invariant{Rule: "the job order", Check: r.checkOrder},
+		schedtest.Invariant{Rule: schedtest.G4, Check: r.checkSpared},
+		schedtest.Invariant{Rule: schedtest.G5, Check: r.checkComplete},
+	)
+}
+
+// quickInvariants are those that need no search.
+func (r *rules) quickInvariants() []schedtest.Invariant {
 	return []schedtest.Invariant{
 		{Rule: schedtest.G3, Check: r.checkProtection},
 		{Rule: "the rules of admission", Check: r.checkAdmission},
 		{Rule: "the proportional filter", Check: r.checkProportional},
 		{Rule: "the rules of eviction between quotas", Check: r.checkEntitlement},
 		{Rule: "the rules of requeue", Check: r.checkRequeue},
-		{Rule: "the job order", Check: r.checkOrder},
 		{Rule: "the release of short gangs", Check: r.checkRelease},
-		{Rule: schedtest.G4, Check: r.checkSpared},
-		{Rule: schedtest.G5, Check: r.checkComplete},
 	}
 }
 
@@ -220,7 +226,8 @@ func (r *rules) checkOrder(c *schedtest.Cycle) error {
 	}
 	first := q.Job(c.Binds[0].Job)
 	for _, j := range c.After.Jobs {
-		if j.Quota == first.Quota && j.Priority > first.Priority && !j.BackoffUntil.After(c.Now) && r.trial(q, c.Now, j.Name).starts(nil) {
+		if j.Quota == first.Quota && j.Priority > first.Priority && !j.BackoffUntil.After(c.Now) &&
+			!r.mayBeHeld(q.Books, c, j.Name) && r.trial(q, c.Now, j.Name).starts(nil) {
 			return fmt.Errorf("job %s is bound ahead of %s", first.Name, j.Name)
 		}
 	}

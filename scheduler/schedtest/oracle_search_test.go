@@ -7,6 +7,7 @@ import (
 
 	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
+	"github.com/berth/berth/plugins/reservation"
 	"github.com/berth/berth/scheduler"
 	"github.com/berth/berth/scheduler/schedtest"
 )
@@ -39,7 +40,27 @@ func (r *rules) trial(before quotas, now time.Time, job string) *trial {
 // undecided reports whether the oracle cannot tell what may start in these books.
 func (r *rules) undecided(q quotas) bool {
 	claimed := slices.ContainsFunc(q.Tasks, func(t schedtest.Task) bool { return t.Phase == cache.Claimed })
-	return r.reservation || r.proportional && claimed || q.dangling()
+	return r.proportional && claimed || q.dangling()
+}
+
+// mayBeHeld reports whether a reservation could hold the job back. It takes one that waits and may come before it.
+// Of a quiet cycle, the explanations also say which jobs those are, and when they are to start.
+func (r *rules) mayBeHeld(b *schedtest.Books, c *schedtest.Cycle, job string) bool {
+	j := b.Job(job)
+	runtime, _ := duration(j.Annotations[runtimeKey])
+	holds := func(other schedtest.Job) bool {
+		if other.Name == job || other.Removed || other.Priority < j.Priority || b.Missing(other.Name) <= 0 {
+			return false
+		}
+		i := slices.IndexFunc(c.Explanations, func(e scheduler.Explanation) bool { return e.Job == other.Name })
+		if i < 0 {
+			return true
+		}
+		return slices.ContainsFunc(c.Explanations[i].Notes, func(note scheduler.Reason) bool {
+			return note.Code == reservation.CodeReserved && (runtime <= 0 || c.Now.Add(runtime).After(note.Until))
+		})
+	}
+	return r.reservation && slices.ContainsFunc(b.Jobs, holds)
 }
 
 // starts reports whether the job surely starts if these running tasks are evicted.
@@ -212,6 +233,9 @@ func (r *rules) checkComplete(c *schedtest.Cycle) error {
 		if q.Count(e.Job, cache.Pending) < max(missing, 1) || q.Count(e.Job, cache.Claimed) > 0 || q.Job(e.Job).BackoffUntil.After(c.Now) {
 			continue
 		}
+		if r.mayBeHeld(q.Books, c, e.Job) {
+			continue
+		}
 		// An extra is never nominated, so it cannot count on leaving tasks.
 		if missing <= 0 && slices.ContainsFunc(q.Tasks, func(t schedtest.Task) bool { return t.Phase == cache.Leaving }) {
 			continue
@@ -237,7 +261,7 @@ func (r *rules) checkSpared(c *schedtest.Cycle) error {
 	for _, d := range c.Displacements {
 		q := quotasOf(d.Before)
 		// The plan does not say whether other jobs' claims were dropped before this eviction or after.
-		if d.Action == scheduler.Release || r.undecided(q) || slices.ContainsFunc(c.Dropped, func(t schedtest.Task) bool { return t.Job != d.For }) {
+		if d.Action == scheduler.Release || r.undecided(q) || r.mayBeHeld(q.Books, c, d.For) || slices.ContainsFunc(c.Dropped, func(t schedtest.Task) bool { return t.Job != d.For }) {
 			continue
 		}
 		t := r.trial(q, c.Now, d.For)

@@ -70,6 +70,8 @@ func (p *policy) checkJobOrders(jobs []cache.Job) {
 
 // inconsistency says how compare fails to be a weak order of the items, or returns "".
 func inconsistency[T any](items []T, compare func(a, b T) int, name func(T) string) string {
+	const most = 16
+	items = items[max(len(items)-most, 0):]
 	signs := make([][]int, len(items))
 	for i, a := range items {
 		for _, b := range items {

@@ -153,7 +153,7 @@ func TestRightPluginsPass(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			schedtest.Check(t, schedtest.Suite{Options: plugin.options, Runs: 100})
+			schedtest.Check(t, schedtest.Suite{Options: plugin.options, Runs: 100, Seed: 1})
 		})
 	}
 }
@@ -205,7 +205,7 @@ func TestInvariantIsNamed(t *testing.T) {
 			return nil
 		},
 	}}}.Run()
-	require.ErrorContains(t, err, "the scheduler broke the ban on binds at step")
+	require.ErrorContains(t, err, `the suite's invariant "the ban on binds" does not hold at step`)
 	require.ErrorContains(t, err, "config: {actions: allocate}\nsteps:\n  - {setNode: {name: n")
 }
 

@@ -12,7 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/berth/berth/cache"
 	"github.com/berth/berth/plugins/config"
+	"github.com/berth/berth/plugins/cooldown"
+	"github.com/berth/berth/plugins/elasticquota"
+	"github.com/berth/berth/plugins/proportional"
+	"github.com/berth/berth/plugins/reservation"
 	"github.com/berth/berth/scheduler"
 	"github.com/berth/berth/scheduler/schedtest"
 	"github.com/berth/berth/scheduler/sim/script"
@@ -101,13 +106,86 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// codes are the refusals that histories must reach with this configuration.
+func (r *rules) codes() []string {
+	codes := []string{elasticquota.CodeMax, elasticquota.CodeUnlent}
+	if r.cooldown {
+		codes = append(codes, cooldown.Name)
+	}
+	if r.proportional {
+		codes = append(codes, proportional.Name)
+	}
+	if r.reservation {
+		codes = append(codes, reservation.Name)
+	}
+	return codes
+}
+
 func TestReferencePlugins(t *testing.T) {
 	for i, r := range references() {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
-			c := schedtest.Check(t, r.suite(t, 100+i, 400))
+			c := schedtest.Check(t, r.suite(t, 100+i, scaled(600)))
 			t.Logf("%d histories, %d cycles, %d binds, evictions %v, %d restarts", c.Histories, c.Cycles, c.Binds, c.Evictions, c.Restarts)
+			assert.Greater(t, c.Binds, 2*c.Histories)
+			assert.Greater(t, c.Restarts, c.Histories/10)
+			for _, action := range r.actions {
+				// Without expectedruntime nobody is overdue, and a requeue that is tried last seldom has anything left to do.
+				if action != scheduler.Requeue || r.runtime && r.name != "short-timeouts" {
+					assert.Greater(t, c.Evictions[action], c.Histories/100, action)
+				}
+			}
+			for _, code := range r.codes() {
+				assert.Greater(t, c.Reasons[code], c.Histories/100, code)
+			}
 		})
+	}
+}
+
+// TestLargeClusters compares the indexes of nodes and victims with the plain search. The oracles that try every subset are left out.
+func TestLargeClusters(t *testing.T) {
+	for _, name := range []string{"default", "bare", "reservation"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := reference(name)
+			suite := r.suite(t, 200, scaled(8))
+			suite.Histories, suite.Invariants = r.generators().Large(), r.quickInvariants()
+			c := schedtest.Check(t, suite)
+			t.Logf("%d histories, %d cycles, %d binds, evictions %v, among up to %d tasks", c.Histories, c.Cycles, c.Binds, c.Evictions, c.MostRunning)
+			assert.Greater(t, c.MostRunning, 100)
+			assert.Positive(t, c.Evictions[scheduler.Preempt])
+		})
+	}
+}
+
+// TestOraclesCanFail gives each configuration a plugin that the oracles know nothing of.
+func TestOraclesCanFail(t *testing.T) {
+	// shy keeps the most important jobs out, always or only while they have no company.
+	shy := func(always bool) subject {
+		return func(r *scheduler.Registry) {
+			r.AddPreEnqueueFn(func(s *scheduler.Session, j cache.Job) scheduler.Verdict {
+				for other := range s.Cluster().Jobs() {
+					if !always && other.Count(cache.Running) > 0 {
+						return scheduler.Allow
+					}
+				}
+				if j.Priority() < 2 {
+					return scheduler.Allow
+				}
+				return scheduler.Refuse("shy")
+			})
+		}
+	}
+	for _, name := range []string{"default", "reservation", "reservation-shortest-first"} {
+		r := reference(name)
+		for plugin, check := range map[*subject]func(*schedtest.Cycle) error{new(shy(true)): r.checkComplete, new(shy(false)): r.checkOrder} {
+			suite := r.suite(t, 0, 200)
+			options := suite.Options
+			suite.Options = func() []scheduler.Option { return append(options(), plugin.options()...) }
+			suite.Invariants = []schedtest.Invariant{{Rule: "the oracle", Check: check}}
+			_, err := suite.Run()
+			assert.ErrorContains(t, err, `invariant "the oracle"`, name)
+		}
 	}
 }
 
@@ -127,7 +205,7 @@ func TestRareHistories(t *testing.T) {
 
 func TestCoreWithoutPlugins(t *testing.T) {
 	t.Parallel()
-	assert.Positive(t, schedtest.Check(t, schedtest.Suite{}).Evictions[scheduler.Preempt])
+	assert.Positive(t, schedtest.Check(t, schedtest.Suite{Runs: 200}).Evictions[scheduler.Preempt])
 }
 
 func TestTheOptionsOfAHostThatStoresNothing(t *testing.T) {
@@ -136,4 +214,12 @@ func TestTheOptionsOfAHostThatStoresNothing(t *testing.T) {
 		return []scheduler.Option{scheduler.WithoutStatuses(), scheduler.WithWorkLimit(1)}
 	}
 	assert.Positive(t, schedtest.Check(t, schedtest.Suite{Options: options, Runs: 50}).Restarts)
+}
+
+// scaled returns how many histories to play, which is half as many with -short.
+func scaled(runs int) int {
+	if testing.Short() {
+		return runs / 2
+	}
+	return runs
 }

@@ -74,8 +74,8 @@ type policy struct {
 	// broken is the first promise that a hook was seen to break.
 	broken *Failure
 
-	// What follows is of the present cycle. A cached filter refuses a shape, not a job.
-	refusedJobs  map[string]bool
+	// What follows is of the present cycle. refusers has the plugins that refused each job. A cached filter refuses a shape, not a job.
+	refusers     map[string][]string
 	refusedShape bool
 	passed       map[eviction]bool
 
@@ -107,12 +107,12 @@ type answer struct {
 
 func (p *policy) watch(hooks *hook.Set, config cycle.Config) {
 	*p = policy{
-		Config: config, hooks: hooks, refusedJobs: map[string]bool{}, passed: map[eviction]bool{},
+		Config: config, hooks: hooks, refusers: map[string][]string{}, passed: map[eviction]bool{},
 		answers: map[question]answer{}, orders: map[pair]int{},
 	}
 	intercept(hooks, func(plugin *hook.Plugin, j *store.Job, r *hook.Refusal) *hook.Refusal {
-		if j != nil {
-			p.refusedJobs[j.Name] = true
+		if j != nil && !slices.Contains(p.refusers[j.Name], plugin.Name) {
+			p.refusers[j.Name] = append(p.refusers[j.Name], plugin.Name)
 		}
 		if !r.Until.IsZero() && !r.Until.After(p.now) {
 			p.note(broke(Deadline, "at %v it refuses with %q until %v, which is not in the future", p.now, r.Code, r.Until).by(plugin.Name))
@@ -131,12 +131,12 @@ func (p *policy) note(f *Failure) {
 
 func (p *policy) begin(now time.Time) {
 	p.now, p.refusedShape = now, false
-	clear(p.refusedJobs)
+	clear(p.refusers)
 	clear(p.passed)
 }
 
 // refused reports whether a plugin may have refused the job in this cycle.
-func (p *policy) refused(job string) bool { return p.refusedShape || p.refusedJobs[job] }
+func (p *policy) refused(job string) bool { return p.refusedShape || len(p.refusers[job]) > 0 }
 
 func (p *policy) watchVictims() {
 	name := func(t *store.Task) string { return Task{Job: t.Job.Name, ID: t.ID}.name() }

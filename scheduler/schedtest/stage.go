@@ -101,13 +101,7 @@ func (s *Stage) Evict(action scheduler.Action, forJob string, victims ...script.
 			}
 			q.Victims = append(q.Victims, t)
 		}
-		q.View, q.Displaces, q.Before = store.Later, true, make(store.Vector, len(q.Store.Total))
-		for id := range q.Before {
-			q.Before[id] = q.Job.Quota.Committed(id)
-		}
-		for _, t := range q.Victims {
-			q.Store.Try(t, store.Leaving, t.Node)
-		}
+		displace(q)
 		return s.target.hooks.FilterVictims(q, string(action), "")
 	})
 }
@@ -125,68 +119,21 @@ func (s *Stage) CompareJobs(a, b string) (order int) {
 	return order
 }
 
-// verdict asks about the job's request, at the stage's time, and undoes any trial.
+// verdict asks about the job's request, at the stage's time.
 func (s *Stage) verdict(job string, ask func(*hook.Request) *hook.Refusal) (reason scheduler.Reason) {
 	s.t.Helper()
-	var failure *hook.Failure
-	s.target.View(func(session *scheduler.Session) {
-		state, hooks := store.Ref[store.Store](session.Cluster()).Get(), s.target.hooks
-		defer func(now time.Time, mark store.Mark) {
-			state.Rollback(mark)
-			state.Now = now
-		}(state.Now, state.Mark())
-		defer func(trace *hook.Trace) { hooks.Trace = trace }(hooks.Trace)
-		state.Now, hooks.Trace = s.now, &hook.Trace{Now: s.now}
-		defer func() {
-			if problem := recover(); problem != nil {
-				failure = &hook.Failure{Err: fmt.Errorf("%v", problem)}
+	failure := askAbout(s.target.Scheduler, job, s.now, func(q *hook.Request) {
+		if r := ask(q); r != nil {
+			reason = scheduler.Reason{
+				Code: r.Code, Message: r.Message, Quota: r.Quota, Until: r.Until,
+				Resource: r.Resource, Requested: r.Requested, Used: r.Used, Limit: r.Limit,
 			}
-		}()
-		failure = hooks.Guard(func() {
-			if r := ask(request(state, need(state.Job(job), "job", job))); r != nil {
-				reason = scheduler.Reason{
-					Code: r.Code, Message: r.Message, Quota: r.Quota, Until: r.Until,
-					Resource: r.Resource, Requested: r.Requested, Used: r.Used, Limit: r.Limit,
-				}
-			}
-		})
+		}
 	})
 	if failure != nil {
 		s.t.Fatalf("asking about job %q: %v", job, failure.Err)
 	}
 	return reason
-}
-
-func need[T any](p *T, kind, name string) *T {
-	if p == nil {
-		panic(fmt.Sprintf("there is no %s %q", kind, name))
-	}
-	return p
-}
-
-func request(state *store.Store, j *store.Job) *hook.Request {
-	q := &hook.Request{Store: state, Job: j, Extra: j.Missing() <= 0}
-	for _, g := range j.Groups {
-		q.Tasks = g.AppendUnplaced(q.Tasks, max(j.Missing(), 1)-len(q.Tasks))
-	}
-	for _, r := range state.Resources {
-		total := store.Amount{Resource: r, ID: r.ID}
-		for _, t := range q.Tasks {
-			total.Value += t.Shape.Amount(r.ID)
-		}
-		if total.Value > 0 {
-			q.Total = append(q.Total, total)
-		}
-	}
-	return q
-}
-
-func candidate(q *hook.Request, node string) hook.Candidate {
-	if len(q.Tasks) == 0 {
-		panic("it has no task that waits")
-	}
-	n := need(q.Store.Node(node), "node", node)
-	return hook.Candidate{Task: q.Tasks[0], Node: n, State: store.StateOf(n, store.Now, new(store.Gauge).Room(n, store.Now), 0)}
 }
 
 // A soloist is the [script.Target] of one scheduler with one plugin.

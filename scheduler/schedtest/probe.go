@@ -1,0 +1,156 @@
+package schedtest
+
+import (
+	"slices"
+
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler"
+	"github.com/berth/berth/scheduler/internal/hook"
+)
+
+// probe asks the hooks about growing sets of victims for the waiting jobs of a quiet
+// cycle. The search relies on their promises, so it never asks what would show one broken.
+func (p *policy) probe(s *scheduler.Scheduler, c *Cycle) *Failure {
+	const mostJobs = 3
+	b, probed := c.After, 0
+	if !c.Quiet || len(p.hooks.Admissions)+len(p.hooks.SetFilters)+len(p.hooks.VictimFilters) == 0 {
+		return nil
+	}
+	for _, j := range slices.Backward(b.Jobs) {
+		missing := b.Missing(j.Name)
+		if j.Removed || missing <= 0 || b.Count(j.Name, cache.Pending) < missing || b.Count(j.Name, cache.Claimed) > 0 {
+			continue
+		}
+		for _, action := range []scheduler.Action{scheduler.Preempt, scheduler.Reclaim} {
+			if f := p.probeVictims(s, b, j.Name, action, b.prey(&j, action)); f != nil {
+				return f
+			}
+		}
+		if probed++; probed == mostJobs {
+			break
+		}
+	}
+	return nil
+}
+
+// prey returns a few running tasks that the core's own rules let an action take for the job.
+func (b *Books) prey(j *Job, action scheduler.Action) (tasks []Task) {
+	const most = 4
+	for _, t := range b.Tasks {
+		if t.Job == "" || t.Phase != cache.Running || len(tasks) == most {
+			continue
+		}
+		owner := b.Job(t.Job)
+		own := owner.Quota == j.Quota
+		if !owner.NonPreemptible && (action == scheduler.Reclaim && !own || action == scheduler.Preempt && own && owner.Priority < j.Priority) {
+			tasks = append(tasks, t)
+		}
+	}
+	return tasks
+}
+
+func (p *policy) probeVictims(s *scheduler.Scheduler, b *Books, job string, action scheduler.Action, victims []Task) (f *Failure) {
+	if len(victims) == 0 {
+		return nil
+	}
+	// A hook that fails here would also fail in a cycle, which says more about it.
+	_ = askAbout(s, job, p.now, func(q *hook.Request) {
+		if p.hooks.PreEnqueue(q.Job) != nil {
+			return
+		}
+		var tasks []*store.Task
+		for _, v := range victims {
+			tasks = append(tasks, q.Store.Job(v.Job).Task(v.ID))
+		}
+		last := hook.Threat{Victim: tasks[len(tasks)-1], For: q.Job, Action: string(action)}
+		displace(q)
+		before := p.answersTo(q, last)
+		for i, t := range tasks {
+			q.Victims = append(q.Victims, t)
+			displace(q)
+			after := p.answersTo(q, last)
+			if !b.suffice(victims[:i], q) {
+				// It does no harm to admit what has no room.
+				clear(before.admissions)
+			}
+			if f = p.compare(before, after, job, victims[:i+1]); f != nil {
+				return
+			}
+			before = after
+		}
+	})
+	return f
+}
+
+// suffice reports whether the cluster as a whole has room for the request without these victims.
+func (b *Books) suffice(victims []Task, q *hook.Request) bool {
+	for _, amount := range q.Total {
+		var room int64
+		for _, n := range b.Nodes {
+			room += b.Future(n.Name, amount.Resource.Name)
+		}
+		for _, v := range victims {
+			room += v.Request[amount.Resource.Name]
+		}
+		if room < amount.Value {
+			return false
+		}
+	}
+	return true
+}
+
+// answers say which hooks allow, by their position. A list is nil if its question does not arise.
+type answers struct{ admissions, setFilters, victimFilters []bool }
+
+func (p *policy) answersTo(q *hook.Request, last hook.Threat) (a answers) {
+	allows := func(plugin *hook.Plugin, ask func() *hook.Refusal) (yes bool) {
+		_ = p.hooks.Call(plugin, func() { yes = ask() == nil })
+		return yes
+	}
+	for _, h := range p.hooks.Admissions {
+		a.admissions = append(a.admissions, allows(h.Plugin, func() *hook.Refusal { return h.Call(q) }))
+	}
+	for _, h := range p.hooks.SetFilters {
+		if len(q.Victims) > 0 {
+			a.setFilters = append(a.setFilters, allows(h.Plugin, func() *hook.Refusal { return h.Call(q, last.Action, "") }))
+		}
+	}
+	for _, h := range p.hooks.VictimFilters {
+		if last.Victim.Phase == store.Running {
+			a.victimFilters = append(a.victimFilters, allows(h.Plugin, func() *hook.Refusal { return h.Call(last) }))
+		}
+	}
+	return a
+}
+
+// compare holds the answers for a set of victims against those for the set without its last task.
+func (p *policy) compare(before, after answers, job string, victims []Task) *Failure {
+	set, added := setName(victims, Task.name), victims[len(victims)-1].name()
+	for i, h := range p.hooks.Admissions {
+		if before.admissions[i] && !after.admissions[i] {
+			return broke(Monotonic, "its admission hook refuses job %s with the victims %s, and allows it without %s", job, set, added).by(h.Plugin.Name)
+		}
+	}
+	for i, h := range p.hooks.SetFilters {
+		if before.setFilters != nil && !before.setFilters[i] && after.setFilters[i] && !p.offersPools(h.Plugin) {
+			return broke(Monotonic, "its set filter allows the victims %s for job %s, and refuses them without %s", set, job, added).by(h.Plugin.Name)
+		}
+	}
+	for i, h := range p.hooks.VictimFilters {
+		if after.victimFilters != nil && before.victimFilters[i] != after.victimFilters[i] {
+			return broke(Independent, "its victim filter changes its answer about another task, for job %s, once %s is a victim", job, added).by(h.Plugin.Name)
+		}
+	}
+	return nil
+}
+
+// offersPools reports whether the plugin's set filter may expect sets from its own pools only.
+func (p *policy) offersPools(plugin *hook.Plugin) bool {
+	for _, h := range p.hooks.Pools {
+		if h.Plugin == plugin {
+			return true
+		}
+	}
+	return false
+}
