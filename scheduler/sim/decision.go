@@ -26,4 +26,10 @@ type Decision struct {
 	// Action and For say by which action a task is evicted, and for which job.
 	Action string `json:"action,omitempty"`
 	For    string `json:"for,omitempty"`
+
+	// Index is the job's position in [Workload.Jobs], and Group the position of the task's group in the job.
+	Index int `json:"-"`
+	Group int `json:"-"`
+	// Ran is the time since the task's bind.
+	Ran time.Duration `json:"-"`
 }

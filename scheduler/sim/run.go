@@ -23,7 +23,6 @@ type Option func(*watchers)
 type watchers struct {
 	onDecision []func(Decision)
 	onInstant  []func(Instant)
-	onEnd      []func(*scheduler.Scheduler, time.Time) error
 }
 
 // OnDecision calls fn for each thing that happens to a task, in order.
@@ -36,12 +35,6 @@ func OnInstant(fn func(Instant)) Option {
 	return func(w *watchers) { w.onInstant = append(w.onInstant, fn) }
 }
 
-// OnEnd calls fn when the run is over, with its scheduler and the time on that
-// one's clock, so that fn can ask questions. An error of fn's is the run's.
-func OnEnd(fn func(s *scheduler.Scheduler, now time.Time) error) Option {
-	return func(w *watchers) { w.onEnd = append(w.onEnd, fn) }
-}
-
 // Run replays a workload. It calls configure for the scheduler's options at the
 // start and at each restart, so that must return new plugins every time. A nil
 // configure means no options.
@@ -49,83 +42,78 @@ func OnEnd(fn func(s *scheduler.Scheduler, now time.Time) error) Option {
 // The error matches [berth.ErrInvalid] for a bad workload, and [ErrUnsettled] for
 // one that would go on for ever.
 func Run(ctx context.Context, w *Workload, configure func() []scheduler.Option, opts ...Option) (*Result, error) {
-	h, err := newHost(w, configure)
+	s, err := newSimulation(w, configure)
 	if err != nil {
 		return nil, err
 	}
 	for _, opt := range opts {
-		opt(&h.watchers)
+		opt(&s.watchers)
 	}
-	if err := h.boot(); err != nil {
+	if err := s.boot(); err != nil {
 		return nil, err
 	}
 	last := MaxTime
 	if w.Until != nil {
 		last = *w.Until
 	}
-	for h.next <= last && h.next != Never {
-		h.now = h.next
-		if err := h.round(ctx); err != nil {
-			return nil, fmt.Errorf("at %v of simulated time: %w", h.now, err)
+	for s.next <= last && s.next != Never {
+		s.now = s.next
+		if err := s.round(ctx); err != nil {
+			return nil, fmt.Errorf("at %v of simulated time: %w", s.now, err)
 		}
-		if h.next = h.nextInstant(); h.next != h.now {
-			h.endInstant()
+		if s.next = s.nextInstant(); s.next != s.now {
+			s.endInstant()
 		}
 	}
 	if w.Until != nil {
-		h.result.End = last
-	} else if h.next != Never {
-		h.warn("the run stops at the limit of 100 years of simulated time")
+		s.result.End = last
+	} else if s.next != Never {
+		s.warn("the run stops at the limit of 100 years of simulated time")
 	}
-	h.conclude()
-	for _, fn := range h.onEnd {
-		if err := fn(h.scheduler, Clock(max(h.now, h.result.End))); err != nil {
-			return nil, err
-		}
-	}
-	return h.result, nil
+	s.conclude()
+	return s.result, nil
 }
 
 // round is one pass at an instant. A runtime or grace of zero makes another.
-func (h *host) round(ctx context.Context) error {
-	if err := h.endDueTasks(); err != nil {
+func (s *simulation) round(ctx context.Context) error {
+	if err := s.endDueTasks(); err != nil {
 		return err
 	}
-	if err := h.applyEvents(); err != nil {
+	if err := s.applyEvents(); err != nil {
 		return err
 	}
-	if err := h.submitArrivals(); err != nil {
+	if err := s.submitArrivals(); err != nil {
 		return err
 	}
 	for {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		acted, err := h.cycle()
+		acted, err := s.cycle()
 		if err == nil {
-			err = h.checkSettling()
+			err = s.checkSettling()
 		}
-		if err != nil || !acted && h.wake != h.now {
+		if err != nil || !acted && s.wake != s.now {
 			return err
 		}
 	}
 }
 
-func (h *host) nextInstant() time.Duration {
-	next := h.wake
+func (s *simulation) nextInstant() time.Duration {
+	next := s.wake
 	consider := func(t time.Duration) {
 		if next == Never || t < next {
 			next = t
 		}
 	}
-	if len(h.timers) > 0 {
-		consider(h.timers[0].due)
+	if len(s.timers) > 0 {
+		consider(s.timers[0].Notes.due)
 	}
-	if len(h.events) > 0 {
-		consider(h.events[0].At)
+	if len(s.events) > 0 {
+		consider(s.events[0].At)
 	}
-	if h.submitted < len(h.arrivals) {
-		consider(h.workload.Jobs[h.arrivals[h.submitted]].At)
+	if s.submitted < len(s.arrivals) {
+		consider(s.workload.Jobs[s.arrivals[s.submitted]].At)
 	}
 	return next
 }

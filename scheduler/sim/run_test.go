@@ -76,8 +76,9 @@ func TestAStoppedTaskDoesNotFinishWithinItsGrace(t *testing.T) {
 	assert.Equal(t, []string{
 		"0s bind low-0", "10s evict low-0", "10s nominate high-0", "30s exit low-0", "30s bind high-0", "35s finish high-0", "35s bind low-0", "1m0s exit low-0",
 	}, log)
-	assert.Equal(t, sim.Outcome{Finished: sim.Never, Evictions: 1, Removed: true}, r.Jobs[0])
+	assert.Equal(t, sim.Outcome{Finished: sim.Never, Queued: 25 * s, Evictions: 1, Removed: true}, r.Jobs[0])
 	assert.Equal(t, map[string]sim.Loss{"preempt": {Tasks: 1, Seconds: 10}}, r.Losses)
+	assert.Equal(t, map[string]sim.Usage{"gpu": {Held: 20, Lost: 10}}, r.Usage)
 	assert.Equal(t, time.Minute, r.End)
 }
 

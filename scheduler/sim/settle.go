@@ -37,25 +37,25 @@ func (c *churn) evicted(job int32) {
 	}
 }
 
-func (h *host) progress() {
-	h.churn, h.result.End = churn{}, h.now
+func (s *simulation) progress() {
+	s.churn, s.result.End = churn{}, s.now
 }
 
-func (h *host) checkSettling() error {
-	c := &h.churn
-	if c.steps > maxIdleSteps+stepsPerTask*h.liveTasks {
+func (s *simulation) checkSettling() error {
+	c := &s.churn
+	if c.steps > maxIdleSteps+stepsPerTask*s.liveTasks {
 		return fmt.Errorf(`%w: there have been %d cycles and evictions since a job arrived or a task finished; set an earlier "until"`, ErrUnsettled, c.steps)
 	}
-	if c.suspect != nil && !h.reliefIsComing() {
+	if c.suspect != nil && !s.reliefIsComing() {
 		return fmt.Errorf(`%w: job %q has been evicted %d times since a job arrived or a task finished; jobs that take turns for ever need an "until"`,
-			ErrUnsettled, h.workload.Jobs[*c.suspect].Name, c.evictions[*c.suspect])
+			ErrUnsettled, s.workload.Jobs[*c.suspect].Name, c.evictions[*c.suspect])
 	}
 	c.suspect = nil
 	return nil
 }
 
 // reliefIsComing reports whether something is due that could end the evictions.
-func (h *host) reliefIsComing() bool {
-	return h.workload.Until != nil || len(h.events) > 0 || h.submitted < len(h.arrivals) ||
-		slices.ContainsFunc(h.timers, func(t *task) bool { return h.churn.evictions[t.job] == 0 })
+func (s *simulation) reliefIsComing() bool {
+	return s.workload.Until != nil || len(s.events) > 0 || s.submitted < len(s.arrivals) ||
+		slices.ContainsFunc(s.timers, func(t *task) bool { return s.churn.evictions[t.Notes.job] == 0 })
 }

@@ -1,178 +1,123 @@
 package sim
 
 import (
-	"container/heap"
 	"slices"
 	"time"
 
 	"github.com/berth/berth/scheduler"
+	"github.com/berth/berth/scheduler/sim/internal/host"
 )
 
 // A task is one stay of a task on a node, from its bind until it is gone.
-type task struct {
-	scheduler.Bind
+type task = host.Run[taskNotes]
+
+type taskNotes struct {
 	boundAt time.Duration
 	// due is when it finishes or exits, and order breaks ties. Its place in
-	// host.timers is slot, or -1 if it runs for ever.
-	due           time.Duration
-	order         uint64
-	job, slot     int32
-	leaving, gone bool
+	// simulation.timers is slot, or -1 if it runs for ever.
+	due   time.Duration
+	order uint64
+	slot  int32
+	// job and group are positions in the workload.
+	job, group int32
+	// stopped says that it was told to exit, and so no longer finishes.
+	stopped bool
 }
 
-func (t *task) decision(op Op) Decision {
-	return Decision{Op: op, Job: t.Job, Task: t.Task, Node: t.Node}
+func (s *simulation) decision(op Op, t *task) Decision {
+	return Decision{Op: op, Job: t.Job, Task: t.Task, Node: t.Node, Index: int(t.Notes.job), Group: int(t.Notes.group), Ran: s.now - t.Notes.boundAt}
 }
 
-// timers is a heap of tasks by when they are due.
-type timers []*task
-
-func (q timers) Len() int { return len(q) }
-
-func (q timers) Less(i, j int) bool {
-	return q[i].due < q[j].due || q[i].due == q[j].due && q[i].order < q[j].order
+func (s *simulation) report(t *task, outcome scheduler.Outcome) {
+	s.reports = append(s.reports, s.host.Undergo(t, outcome))
 }
 
-func (q timers) Swap(i, j int) {
-	q[i], q[j] = q[j], q[i]
-	q[i].slot, q[j].slot = int32(i), int32(j)
-}
-
-func (q *timers) Push(x any) {
-	if t, ok := x.(*task); ok {
-		t.slot, *q = int32(len(*q)), append(*q, t)
-	}
-}
-
-func (q *timers) Pop() any {
-	last := len(*q) - 1
-	t := (*q)[last]
-	t.slot, (*q)[last], *q = -1, nil, (*q)[:last]
-	return t
-}
-
-// A roster lists tasks in the order of their binds. Those that are gone stay
-// until they are half of it, so that a departure costs O(1) on average.
-type roster struct {
-	tasks []*task
-	gone  int
-}
-
-func isGone(t *task) bool { return t.gone }
-
-func (r *roster) noteDeparture() {
-	if r.gone++; r.gone == len(r.tasks) {
-		*r = roster{}
-	} else if 2*r.gone > len(r.tasks) {
-		*r = roster{tasks: slices.DeleteFunc(r.tasks, isGone)}
-	}
-}
-
-// present returns a copy of the list, without the tasks that are gone.
-func (r *roster) present() []*task {
-	if r == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(r.tasks), isGone)
-}
-
-func (h *host) setTimer(t *task, after time.Duration) {
-	h.timersSet++
-	if t.due, t.order = h.now+after, h.timersSet; t.slot < 0 {
-		heap.Push(&h.timers, t)
-	} else {
-		heap.Fix(&h.timers, int(t.slot))
-	}
-}
-
-func (h *host) bind(binds []scheduler.Bind) {
-	h.result.Binds += len(binds)
-	h.reports = slices.Grow(h.reports, len(binds))
-	for _, b := range binds {
-		t := &task{Bind: b, boundAt: h.now, job: h.index[b.Job], slot: -1}
-		job := &h.jobs[t.job]
-		job.placed.tasks = append(job.placed.tasks, t)
-		job.running++
-		if h.onNode != nil {
-			if h.onNode[b.Node] == nil {
-				h.onNode[b.Node] = &roster{}
-			}
-			h.onNode[b.Node].tasks = append(h.onNode[b.Node].tasks, t)
+func (s *simulation) bind(tasks []*task) {
+	s.result.Binds += len(tasks)
+	s.reports = slices.Grow(s.reports, len(tasks))
+	var job int32
+	for i, t := range tasks {
+		if i == 0 || t.Job != tasks[i-1].Job {
+			job = s.index[t.Job]
 		}
-		if outcome := &h.result.Jobs[t.job]; outcome.Started == Never {
-			outcome.Started = h.now
+		spec := &s.workload.Jobs[job]
+		t.Notes = taskNotes{boundAt: s.now, slot: -1, job: job, group: int32(spec.groupOf(t.Task))}
+		s.count(t, 1)
+		if outcome := &s.result.Jobs[job]; outcome.Started == Never {
+			outcome.Started = s.now
 		}
-		if runtime := h.workload.Jobs[t.job].Runtime; runtime != Forever {
-			h.setTimer(t, runtime)
+		if spec.Runtime != Forever {
+			s.setTimer(t, spec.Runtime)
 		}
-		h.reports = append(h.reports, b.Report(scheduler.Bound))
-		h.decide(t.decision(Bind))
+		s.report(t, scheduler.Bound)
+		s.decide(s.decision(Bind, t))
 	}
 }
 
-func (h *host) evict(evictions []scheduler.Eviction) {
-	if len(evictions) == 0 {
-		return
-	}
-	byID := map[int32]map[string]*task{}
-	for _, e := range evictions {
-		job := h.index[e.Job]
-		if byID[job] == nil {
-			byID[job] = map[string]*task{}
-			for _, t := range h.jobs[job].placed.present() {
-				byID[job][t.Task] = t
-			}
-			h.churn.evicted(job)
+func (s *simulation) evict(evictions []scheduler.Eviction, tasks []*task) {
+	counted := map[int32]bool{}
+	for i, e := range evictions {
+		t := tasks[i]
+		d := s.decision(Evict, t)
+		d.Action, d.For = string(e.Action), e.For
+		if job := t.Notes.job; !counted[job] {
+			counted[job] = true
+			s.churn.evicted(job)
 		}
-		t := byID[job][e.Task]
-		loss := h.result.Losses[string(e.Action)]
-		h.result.Losses[string(e.Action)] = Loss{loss.Tasks + 1, loss.Seconds + (h.now - t.boundAt).Seconds()}
-		h.result.Evictions++
-		h.result.Jobs[job].Evictions++
-		h.stop(t)
-		h.reports = append(h.reports, e.Report(scheduler.Leaving))
-		h.decide(Decision{Op: Evict, Job: e.Job, Task: e.Task, Node: e.Node, Action: string(e.Action), For: e.For})
+		loss := s.result.Losses[d.Action]
+		s.result.Losses[d.Action] = Loss{loss.Tasks + 1, loss.Seconds + d.Ran.Seconds()}
+		s.result.Evictions++
+		s.result.Jobs[d.Index].Evictions++
+		s.group(t).lost += d.Ran.Seconds()
+		s.stop(t)
+		s.report(t, scheduler.Leaving)
+		s.decide(d)
 	}
 }
 
 // stop tells a task to exit. It no longer finishes, even within its grace.
-func (h *host) stop(t *task) {
-	if !t.leaving {
-		t.leaving = true
-		h.jobs[t.job].running--
-		h.touch(t.job)
-		h.setTimer(t, h.workload.Jobs[t.job].Grace)
-	}
-}
-
-func (h *host) endDueTasks() error {
-	for len(h.timers) > 0 && h.timers[0].due <= h.now {
-		h.end(h.timers[0])
-	}
-	return h.flush()
-}
-
-// end takes a task off its node: it exits if it was stopped, and else finishes.
-func (h *host) end(t *task) {
-	heap.Remove(&h.timers, int(t.slot))
-	t.gone = true
-	job := &h.jobs[t.job]
-	job.placed.noteDeparture()
-	if h.onNode != nil {
-		h.onNode[t.Node].noteDeparture()
-	}
-	if t.leaving {
-		h.touch(t.job)
-		h.reports = append(h.reports, t.Report(scheduler.Exited))
-		h.decide(t.decision(Exit))
+func (s *simulation) stop(t *task) {
+	if t.Notes.stopped {
 		return
 	}
-	job.running--
-	if job.finished++; int(job.finished) == h.workload.Jobs[t.job].Tasks() {
-		h.result.Jobs[t.job].Finished = h.now
-		h.retire(t.job)
+	t.Notes.stopped = true
+	s.group(t).held += (s.now - t.Notes.boundAt).Seconds()
+	s.count(t, -1)
+	s.touch(t.Notes.job)
+	s.setTimer(t, s.workload.Jobs[t.Notes.job].Grace)
+}
+
+func (s *simulation) endDueTasks() error {
+	for len(s.timers) > 0 && s.timers[0].Notes.due <= s.now {
+		if t := s.timers[0]; t.Notes.stopped {
+			s.exit(t)
+		} else {
+			s.finish(t)
+		}
 	}
-	h.progress()
-	h.reports = append(h.reports, t.Report(scheduler.Finished))
-	h.decide(t.decision(Finish))
+	return s.flush()
+}
+
+// exit takes a task off its node at once, whether or not it was told to go.
+func (s *simulation) exit(t *task) {
+	s.stop(t)
+	s.clearTimer(t)
+	s.touch(t.Notes.job)
+	s.report(t, scheduler.Exited)
+	s.decide(s.decision(Exit, t))
+}
+
+func (s *simulation) finish(t *task) {
+	d := s.decision(Finish, t)
+	s.clearTimer(t)
+	s.group(t).held += d.Ran.Seconds()
+	job := t.Notes.job
+	s.jobs[job].unfinished--
+	if s.jobs[job].unfinished == 0 {
+		s.result.Jobs[job].Finished = s.now
+		s.retire(job)
+	}
+	s.progress()
+	s.report(t, scheduler.Finished)
+	s.decide(d)
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"go.uber.org/multierr"
@@ -71,6 +72,20 @@ func (j *Job) Minimum() int {
 		return j.MinAvailable
 	}
 	return j.Tasks()
+}
+
+// groupOf returns the position of the group that a task belongs to.
+func (j *Job) groupOf(task string) int {
+	if len(j.Groups) == 1 {
+		return 0
+	}
+	name := strings.TrimPrefix(task[len(j.Name):strings.LastIndexByte(task, '-')], "-")
+	for i := range j.Groups {
+		if j.GroupName(i) == name {
+			return i
+		}
+	}
+	return 0
 }
 
 // An Event is a change from outside. Set one field besides At.

@@ -1,14 +1,12 @@
 package script
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/berth/berth"
 	"github.com/berth/berth/scheduler"
+	"github.com/berth/berth/scheduler/sim/internal/host"
 )
 
 // A Target is what a [Host] talks to: one scheduler, or several that are being compared.
@@ -43,33 +41,30 @@ const (
 // find again after a crash: its objects, its tasks and what plans told it to store.
 type Host struct {
 	target    Target
+	cluster   *host.Host[notes]
 	now, wake time.Time
-	stored    scheduler.Stored
-	// objects are the calls that set what exists, and every notification, oldest first.
-	objects []Step
-	// attempts are oldest first. latests has the last of each task, and binds has them by token.
-	attempts []*attempt
-	latests  map[TaskName]*attempt
-	binds    map[scheduler.Attempt]*attempt
 	// reports are all that were made, held back or not.
 	reports []scheduler.Report
-	// unsaved is the news that no stored plan reflects yet.
-	unsaved []news
+	// failingNodes and failingJobs are where binds fail.
+	failingNodes, failingJobs map[string]bool
+	// churn is nil except during a drain.
+	churn *churn
 }
 
-// news is a report, or else a removal.
-type news struct {
-	job     string
-	report  scheduler.Report
-	removal *Step
+type run = host.Run[notes]
+
+type notes struct {
+	// unwanted says that the job no longer has the task.
+	unwanted bool
 }
 
 // NewHost starts the target with nothing stored, and returns its host.
 func NewHost(target Target) (*Host, error) {
-	if err := target.Start(scheduler.Stored{}); err != nil {
+	cluster, err := host.New[notes](stepTarget{target}, true)
+	if err != nil {
 		return nil, err
 	}
-	return &Host{target: target, now: Start(), latests: map[TaskName]*attempt{}, binds: map[scheduler.Attempt]*attempt{}}, nil
+	return &Host{target: target, cluster: cluster, now: Start(), failingNodes: map[string]bool{}, failingJobs: map[string]bool{}}, nil
 }
 
 // Now returns the host's clock.
@@ -81,7 +76,9 @@ func (h *Host) Play(step Step) error {
 	case step.Advance != 0:
 		h.now = h.now.Add(step.Advance)
 	case step.Wake:
-		h.sleep()
+		if h.wake.After(h.now) {
+			h.now = h.wake
+		}
 	case step.Cycle != nil:
 		return h.cycle(*step.Cycle)
 	case step.Drain != nil:
@@ -90,26 +87,44 @@ func (h *Host) Play(step Step) error {
 		return h.happen(*step.Report)
 	case step.Resend != 0:
 		if n := len(h.reports); n > 0 {
-			return h.deliver(h.reports[wrap(-step.Resend, n)])
+			return h.cluster.Deliver(h.reports[wrap(-step.Resend, n)])
 		}
+	case step.FailBinds != nil:
+		h.failingNodes[step.FailBinds.Node] = !step.FailBinds.Off
+		h.failingJobs[step.FailBinds.Job] = !step.FailBinds.Off
 	case step.Restart:
-		return h.restart()
+		return h.cluster.Restart()
 	default:
-		return h.call(step)
+		return h.call(step.call())
 	}
 	return nil
 }
 
 func wrap(i, n int) int { return (i%n + n) % n }
 
-// sleep reports whether there was a wake-up to go to.
-func (h *Host) sleep() bool {
-	if !h.wake.After(h.now) {
-		return false
+func (h *Host) call(c host.Call) error {
+	if err := h.cluster.Call(c); err != nil {
+		return fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	h.now = h.wake
-	return true
+	if c.SetJob != nil {
+		h.stopSurplus(c.SetJob.Name)
+	} else if c.RemoveJob != "" {
+		h.stopSurplus(c.RemoveJob)
+	}
+	return nil
 }
+
+// stopSurplus stops the tasks that a job no longer has.
+func (h *Host) stopSurplus(job string) {
+	status, _ := h.target.Status(job)
+	for _, t := range status.Tasks {
+		if r := h.cluster.Find(job, t.ID); r != nil && t.Surplus {
+			r.Notes.unwanted = true
+		}
+	}
+}
+
+func stopping(r *run) bool { return r.Stopping() || r.Notes.unwanted }
 
 func (h *Host) cycle(c Cycle) error {
 	for range maxCyclesAtOnce {
@@ -117,13 +132,12 @@ func (h *Host) cycle(c Cycle) error {
 		if err != nil {
 			return err
 		}
-		h.stored.Apply(plan)
-		h.unsaved, h.wake = nil, plan.NextWake
+		h.wake = plan.NextWake
 		if err := h.carryOut(plan, c); err != nil {
 			return err
 		}
 		if c.CrashAfter != nil {
-			return h.restart()
+			return h.cluster.Restart()
 		}
 		if c.Once || plan.Empty() && (h.wake.IsZero() || h.wake.After(h.now)) {
 			return nil
@@ -132,78 +146,67 @@ func (h *Host) cycle(c Cycle) error {
 	return fmt.Errorf("%w after %d cycles at one instant", ErrBusy, maxCyclesAtOnce)
 }
 
-func (h *Host) drain(d Drain) error {
-	first, exit := len(h.attempts), Report{Outcome: scheduler.Exited, Stopping: true, All: !d.Slow, Pick: d.Pick}
-	for range maxDrainRounds {
-		if err := h.cycle(Cycle{}); err != nil {
-			return err
+// carryOut acts on a plan, and reports as far as the cycle lets it.
+func (h *Host) carryOut(plan scheduler.Plan, c Cycle) error {
+	evicted, bound := h.cluster.Accept(plan)
+	if h.churn != nil {
+		h.churn.count(evicted, bound)
+	}
+	if c.Silent {
+		return nil
+	}
+	for i, r := range append(evicted, bound...) {
+		if c.CrashAfter != nil && i >= *c.CrashAfter {
+			break
 		}
-		if a := mostEvicted(h.attempts[first:]); a != nil {
-			return fmt.Errorf("%w: task %q of job %q was evicted %d times", ErrRestless, a.task, a.job, maxEvictions)
+		var outcome scheduler.Outcome
+		switch {
+		case r == nil, i < len(evicted) && !stopping(r):
+			continue
+		case i < len(evicted):
+			outcome = scheduler.Leaving
+		case h.failingNodes[r.Node] || h.failingJobs[r.Job]:
+			outcome = scheduler.BindFailed
+		default:
+			outcome = scheduler.Bound
 		}
-		if len(h.choose(exit)) == 0 {
-			if !h.sleep() {
-				break
-			}
+		if !r.Allows(outcome) {
 			continue
 		}
-		h.now = h.now.Add(d.Grace)
-		if err := h.happen(exit); err != nil {
+		if err := h.tell(r, outcome, false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// restart hands a new scheduler what was stored, by way of JSON, and all that exists.
-func (h *Host) restart() error {
-	var stored scheduler.Stored
-	data, err := json.Marshal(h.stored)
-	if err == nil {
-		err = json.Unmarshal(data, &stored)
-	}
-	if err == nil {
-		err = h.target.Start(stored)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot restart: %w", err)
-	}
-	if err := h.retell(true); err != nil {
-		return err
-	}
-	for _, step := range h.objects {
-		if err := h.target.Call(step); err != nil {
-			return fmt.Errorf("cannot restart: %w", err)
+func (h *Host) choose(want Report) (chosen []*run) {
+	for _, r := range h.cluster.Runs() {
+		named := (want.Job == "" || want.Job == r.Job) && (want.Task == "" || want.Task == r.Task)
+		if named && r.Allows(want.Outcome) && (!want.Stopping || stopping(r)) {
+			chosen = append(chosen, r)
 		}
 	}
-	return h.retell(false)
+	if want.All || len(chosen) == 0 {
+		return chosen
+	}
+	return chosen[wrap(want.Pick, len(chosen)):][:1]
 }
 
-// retell repeats unsaved news. That of a job whose name or task IDs may have been
-// used again must come early, before the job is set, or it would hit the newcomer.
-func (h *Host) retell(early bool) error {
-	removed := map[string]bool{}
-	for _, n := range h.unsaved {
-		removed[n.job] = removed[n.job] || n.removal != nil
-	}
-	for _, n := range h.unsaved {
-		job := h.job(n.job)
-		reused := job != nil && (!counted(job) || removed[n.job])
-		var err error
-		switch {
-		case reused != early:
-		case n.removal == nil:
-			err = h.target.Report(n.report)
-		case reused:
-			err = h.target.Call(*n.removal)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot restart: %w", err)
+func (h *Host) happen(want Report) error {
+	for _, r := range h.choose(want) {
+		if err := h.tell(r, want.Outcome, want.Late); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func counted(job *berth.Job) bool {
-	return slices.ContainsFunc(job.Groups, func(g berth.Group) bool { return g.Count > 0 })
+func (h *Host) tell(r *run, outcome scheduler.Outcome, late bool) error {
+	report := h.cluster.Undergo(r, outcome)
+	h.reports = append(h.reports, report)
+	if late {
+		return nil
+	}
+	return h.cluster.Deliver(report)
 }

@@ -31,10 +31,8 @@ func (s *Script) replay(n *narrator) error {
 			return fmt.Errorf("step %d: %w", i+1, err)
 		}
 	}
-	for _, step := range host.objects {
-		if step.SetJob != nil {
-			n.printf("%s", n.Explain(step.SetJob.Name))
-		}
+	for _, job := range host.cluster.Jobs() {
+		n.printf("%s", n.Explain(job))
 	}
 	return nil
 }

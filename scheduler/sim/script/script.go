@@ -3,7 +3,7 @@
 //
 // Package schedtest generates scripts, and prints one when a check fails. As a
 // file, a script is a scenario with the key "steps", which examples/replay runs.
-// docs/plugins.md in the repository describes the format.
+// docs/scenarios.md in the repository describes the format.
 package script
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/berth/berth"
 	"github.com/berth/berth/scheduler"
+	"github.com/berth/berth/scheduler/sim/internal/host"
 )
 
 // A Script is a history. Any list of steps can be played: one that finds nothing to act on does nothing.
@@ -50,7 +51,8 @@ type Step struct {
 	Report *Report
 	// Resend delivers an earlier report, which is late if it was held back and
 	// repeated if not. 1 is the latest report, and the count wraps around.
-	Resend int
+	Resend    int
+	FailBinds *FailBinds
 	// Restart is a crash between two plans, or before a plan was stored. A new
 	// scheduler starts from what the host has stored.
 	Restart bool
@@ -84,6 +86,17 @@ type Drain struct {
 	Pick int `yaml:"pick,omitempty"`
 	// Grace is the time that passes before each exit.
 	Grace time.Duration `yaml:"-"`
+	// For, unless zero, ends the drain at the first wake-up that is more than this
+	// after its start. Evictions are then not counted toward [ErrRestless].
+	For time.Duration `yaml:"-"`
+}
+
+// FailBinds makes each later bind on a node, and each of a job, fail in any cycle that
+// reports. Either name may be empty. A restart does not end it.
+type FailBinds struct {
+	Node, Job string
+	// Off lets those binds succeed again.
+	Off bool
 }
 
 // A Report makes something happen to a task that was bound or evicted, and tells
@@ -106,46 +119,16 @@ type Report struct {
 
 // A Notification is outside state for a plugin. After a restart the host sends
 // them all again, in order, so a value must give a state and not a difference.
-type Notification struct {
-	plugin string
-	value  any
-	send   func(*scheduler.Scheduler) error
-}
+type Notification struct{ call host.Notification }
 
 // Notify returns the step that calls [scheduler.Notify]. To be written to a file, the value must marshal as YAML.
 func Notify[T any](plugin string, value T) Step {
 	send := func(s *scheduler.Scheduler) error { return scheduler.Notify(s, plugin, value) }
-	return Step{Notify: &Notification{plugin, value, send}}
+	return Step{Notify: &Notification{host.Notification{Plugin: plugin, Value: value, Send: send}}}
 }
 
 // Plugin returns the name of the plugin that the value is for.
-func (n *Notification) Plugin() string { return n.plugin }
+func (n *Notification) Plugin() string { return n.call.Plugin }
 
 // Value returns the value.
-func (n *Notification) Value() any { return n.value }
-
-// Call makes the step's call on a scheduler, if the step sets or removes
-// something or notifies. For any other step it does nothing.
-func (s Step) Call(to *scheduler.Scheduler) error {
-	switch {
-	case s.SetNode != nil:
-		return to.SetNode(*s.SetNode)
-	case s.SetQuota != nil:
-		return to.SetQuota(*s.SetQuota)
-	case s.SetJob != nil:
-		return to.SetJob(*s.SetJob)
-	case s.SetTask != nil:
-		return to.SetTask(*s.SetTask)
-	case s.Notify != nil && s.Notify.send != nil:
-		return s.Notify.send(to)
-	case s.RemoveNode != "":
-		to.RemoveNode(s.RemoveNode)
-	case s.RemoveQuota != "":
-		to.RemoveQuota(s.RemoveQuota)
-	case s.RemoveJob != "":
-		to.RemoveJob(s.RemoveJob)
-	case s.RemoveTask != nil:
-		to.RemoveTask(s.RemoveTask.Job, s.RemoveTask.ID)
-	}
-	return nil
-}
+func (n *Notification) Value() any { return n.call.Value }

@@ -32,7 +32,7 @@ func (s Step) String() string {
 		SetQuota: ifSet(s.SetQuota, writeQuota), RemoveQuota: s.RemoveQuota,
 		SetJob: ifSet(s.SetJob, writeJob), RemoveJob: s.RemoveJob,
 		SetTask: ifSet(s.SetTask, writeTask), RemoveTask: s.RemoveTask,
-		Notify:  ifSet(s.Notify, func(n Notification) notification { return notification{n.plugin, *flow(n.value)} }),
+		Notify:  ifSet(s.Notify, func(n Notification) notification { return notification{n.Plugin(), *flow(n.Value())} }),
 		Advance: duration(s.Advance), Wake: s.Wake, Cycle: s.Cycle,
 		Drain:  ifSet(s.Drain, func(d Drain) drain { return drain{d, duration(d.Grace)} }),
 		Report: ifSet(s.Report, func(r Report) report { return report{outcome(r.Outcome), r} }),

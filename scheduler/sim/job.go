@@ -1,0 +1,69 @@
+package sim
+
+import "time"
+
+// A jobState is how one job of the workload stands.
+type jobState struct {
+	// belowSince is when the job last fell below its minimum, or Never if it is not below.
+	belowSince time.Duration
+	// firstGroup is where its groups begin in simulation.groups.
+	firstGroup int
+	// short is how many tasks it lacks of its minimum, and is negative with extras.
+	// Those that run or have finished count, and those that are leaving do not.
+	short int32
+	// unfinished counts the tasks that have not finished.
+	unfinished int32
+	// live says that it has arrived, and has not ended or been removed.
+	live, touched bool
+}
+
+// A groupState is how one group of a job stands.
+type groupState struct {
+	// held is the seconds that its tasks have run, and lost the part that evictions ended.
+	held, lost float64
+}
+
+func (s *simulation) group(t *task) *groupState {
+	return &s.groups[s.jobs[t.Notes.job].firstGroup+int(t.Notes.group)]
+}
+
+// admit brings a job into the run.
+func (s *simulation) admit(job int32) {
+	spec, state := &s.workload.Jobs[job], &s.jobs[job]
+	state.live, state.short, state.unfinished = true, int32(spec.Minimum()), int32(spec.Tasks())
+	s.clockQueue(job)
+	s.touch(job)
+}
+
+// retire takes a job out of the run. Its tasks may still be leaving.
+func (s *simulation) retire(job int32) {
+	s.jobs[job].live = false
+	s.clockQueue(job)
+	s.liveTasks -= s.workload.Jobs[job].Tasks()
+	s.done = append(s.done, s.workload.Jobs[job].Name)
+}
+
+// count adds a task to those that count toward its job's minimum, or with -1 takes it away.
+func (s *simulation) count(t *task, change int32) {
+	s.jobs[t.Notes.job].short -= change
+	s.clockQueue(t.Notes.job)
+}
+
+// clockQueue starts or stops the clock of a job's time below its minimum.
+func (s *simulation) clockQueue(job int32) {
+	state := &s.jobs[job]
+	switch below := state.live && state.short > 0; {
+	case below && state.belowSince == Never:
+		state.belowSince = s.now
+	case !below && state.belowSince != Never:
+		s.result.Jobs[job].Queued += s.now - state.belowSince
+		state.belowSince = Never
+	}
+}
+
+func (s *simulation) touch(job int32) {
+	if !s.jobs[job].touched {
+		s.jobs[job].touched = true
+		s.touched = append(s.touched, job)
+	}
+}
