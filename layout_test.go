@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"cache"},
 	{"queue", "scheduler/internal/tally"},
 	{"scheduler/internal/hook"},
-	{"scheduler/internal/rank"},
+	{"scheduler/internal/rank", "scheduler/internal/topo"},
 	{"scheduler/internal/place"},
 	{"scheduler/internal/evict"},
 	{"scheduler/internal/cycle"},
