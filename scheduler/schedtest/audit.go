@@ -198,6 +198,8 @@ func (a *audit) evict(t *Task, x act, followsEviction bool) *Failure {
 	switch {
 	case t.Phase != cache.Running || t.Node != x.Node:
 		return broke(G3, "%s is evicted from %s, and is not running there", t.name(), x.Node)
+	case !t.adopted && x.Bind != t.token:
+		return broke(G9, "the eviction of %s names the bind %d, and it runs by %d", t.name(), x.Bind, t.token)
 	case slices.ContainsFunc(a.Binds, func(b scheduler.Bind) bool { return b.Attempt == t.token }):
 		return broke(G2, "%s is bound and evicted by one plan", t.name())
 	}

@@ -64,6 +64,8 @@ type Task struct {
 	Surplus bool
 
 	named bool
+	// adopted says that the host found the task running.
+	adopted bool
 	// token is the bind's or the claim's. For a task that the host found running, it is a lower bound.
 	token scheduler.Attempt
 	// eviction is the token of an eviction that has not been confirmed.

@@ -137,6 +137,7 @@ func (b *Books) adopt(t *Task, spec *berth.Task, seq uint64) {
 			j.StartedAt = spec.Started
 		}
 		t.Phase, t.Node, t.Since, t.token = cache.Running, spec.Node, spec.Started, scheduler.Attempt(seq+1)
+		t.adopted = true
 	}
 	if b.confirm(t); spec.Leaving || t.Surplus {
 		b.leave(t)

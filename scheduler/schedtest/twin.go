@@ -40,6 +40,8 @@ func (t *twin) check(other, own scheduler.Plan, seq uint64) *Failure {
 	}
 	alike := slices.EqualFunc(theirs, ours, func(a, b scheduler.Eviction) bool {
 		t.tokens[a.Attempt], a.Attempt = b.Attempt, b.Attempt
+		// The audit holds the token of the bind that an eviction stops.
+		a.Bind = b.Bind
 		return a == b
 	})
 	if !alike || !slices.Equal(other.Nominations, own.Nominations) {
