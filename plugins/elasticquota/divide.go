@@ -10,30 +10,114 @@ import (
 // A claimant is one of the siblings that share an amount.
 type claimant struct {
 	demand, min, weight int64
-	share               int64
-	remainder           uint128
+	priority            int
+	// usage is its decayed use, or zero where history is not to count.
+	usage fraction
+	share int64
+
+	// pull is its weight in the round in progress, and remainder what that round's rounding cost it.
+	pull      int64
+	remainder uint128
 }
 
-// divide shares total among siblings, which are in the order of their names.
-// mins is the sum of their mins.
-func divide(total, mins int64, siblings []claimant) {
+// A divider shares an amount among siblings. It keeps its memory from one division to the next.
+type divider struct {
+	// siblings are in the order of their names.
+	siblings           []claimant
+	short, byRemainder []*claimant
+}
+
+// divide sets each sibling's share of a total. mins is the sum of their mins.
+func (d *divider) divide(total, mins int64) {
 	left := total
-	var short []*claimant
-	for i := range siblings {
-		c := &siblings[i]
+	d.short = d.short[:0]
+	for i := range d.siblings {
+		c := &d.siblings[i]
 		c.share = min(c.demand, scaled(c.min, total, mins))
-		if left -= c.share; c.share < c.demand && c.weight > 0 {
-			short = append(short, c)
+		left -= c.share
+		if c.share < c.demand && c.weight > 0 {
+			d.short = append(d.short, c)
 		}
 	}
+	slices.SortStableFunc(d.short, func(a, b *claimant) int { return cmp.Compare(b.priority, a.priority) })
+	for rest := d.short; left > 0 && len(rest) > 0; {
+		equals := 1
+		for equals < len(rest) && rest[equals].priority == rest[0].priority {
+			equals++
+		}
+		left = d.fill(left, rest[:equals])
+		rest = rest[equals:]
+	}
+}
+
+// fill deals an amount in rounds to siblings that want more, and returns what none of them can use.
+func (d *divider) fill(left int64, short []*claimant) int64 {
 	for left > 0 && len(short) > 0 {
-		dealByWeight(left, short)
+		setPulls(short)
+		d.deal(left, short)
 		left = 0
 		short = slices.DeleteFunc(short, func(c *claimant) bool {
 			excess := max(c.share-c.demand, 0)
-			c.share, left = c.share-excess, left+excess
+			c.share -= excess
+			left += excess
 			return c.share == c.demand
 		})
+	}
+	return left
+}
+
+// setPulls gives each sibling its weight W, or with history max(0, W + (W - U)),
+// where W is a fraction of these siblings' weights and U is its usage.
+func setPulls(short []*claimant) {
+	used := false
+	for _, c := range short {
+		c.pull = c.weight
+		used = used || c.usage > 0
+	}
+	if !used {
+		return
+	}
+	weights := sumOfPulls(short)
+	var pulls int64
+	for _, c := range short {
+		weight, _ := mulDiv(int64(whole), c.weight, weights)
+		c.pull = max(0, 2*weight-int64(c.usage))
+		pulls += c.pull
+	}
+	if pulls > 0 {
+		return
+	}
+	// Together they have used twice the capacity, which has shrunk under them.
+	for _, c := range short {
+		c.pull = c.weight
+	}
+}
+
+func sumOfPulls(short []*claimant) (sum uint128) {
+	for _, c := range short {
+		sum = sum.plus(c.pull)
+	}
+	return sum
+}
+
+// deal adds all of an amount to the shares, with leftover units by largest remainder and then in order.
+func (d *divider) deal(amount int64, short []*claimant) {
+	pulls, leftover := sumOfPulls(short), amount
+	for _, c := range short {
+		var part int64
+		part, c.remainder = mulDiv(amount, c.pull, pulls)
+		c.share += part
+		leftover -= part
+	}
+	if leftover == 0 {
+		return
+	}
+	d.byRemainder = append(d.byRemainder[:0], short...)
+	slices.SortStableFunc(d.byRemainder, func(a, b *claimant) int {
+		return cmp.Or(cmp.Compare(b.remainder.hi, a.remainder.hi), cmp.Compare(b.remainder.lo, a.remainder.lo))
+	})
+	for _, c := range d.byRemainder[:leftover] {
+		c.share++
 	}
 }
 
@@ -46,34 +130,13 @@ func scaled(guarantee, total, mins int64) int64 {
 	return share
 }
 
-// dealByWeight adds all of an amount to the shares, with leftover units by largest remainder and then in order.
-func dealByWeight(amount int64, short []*claimant) {
-	var weights uint128
-	for _, c := range short {
-		var carry uint64
-		weights.lo, carry = bits.Add64(weights.lo, uint64(c.weight), 0)
-		weights.hi += carry
-	}
-	leftover := amount
-	for _, c := range short {
-		var part int64
-		part, c.remainder = mulDiv(amount, c.weight, weights)
-		c.share, leftover = c.share+part, leftover-part
-	}
-	if leftover == 0 {
-		return
-	}
-	byRemainder := slices.Clone(short)
-	slices.SortStableFunc(byRemainder, func(a, b *claimant) int {
-		return cmp.Or(cmp.Compare(b.remainder.hi, a.remainder.hi), cmp.Compare(b.remainder.lo, a.remainder.lo))
-	})
-	for _, c := range byRemainder[:leftover] {
-		c.share++
-	}
-}
-
 // uint128 holds a sum of weights, which default to the cluster's total and so can pass 64 bits.
 type uint128 struct{ hi, lo uint64 }
+
+func (u uint128) plus(n int64) uint128 {
+	lo, carry := bits.Add64(u.lo, uint64(n), 0)
+	return uint128{u.hi + carry, lo}
+}
 
 // mulDiv returns the quotient and remainder of a*b/d, where b is at most d.
 func mulDiv(a, b int64, d uint128) (int64, uint128) {

@@ -7,6 +7,8 @@
 package elasticquota
 
 import (
+	"time"
+
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/scheduler"
 )
@@ -34,6 +36,9 @@ const (
 
 // Plugin enforces quotas.
 type Plugin struct {
+	// history is nil unless halfLife is above zero.
+	halfLife time.Duration
+	history  *history
 	// books is nil until it is needed, and after any change of the tree.
 	books *ledger
 	// surplusAwaited says that a job may be parked with CodeNoSurplus.
@@ -43,14 +48,20 @@ type Plugin struct {
 }
 
 // New returns the plugin.
-func New() *Plugin { return &Plugin{} }
+func New(opts ...Option) *Plugin {
+	p := &Plugin{}
+	for _, opt := range opts {
+		opt(p)
+	}
+	return p
+}
 
 // Name returns [Name].
 func (*Plugin) Name() string { return Name }
 
 // Register adds the plugin's hooks.
 func (p *Plugin) Register(r *scheduler.Registry) error {
-	*p = Plugin{}
+	*p = Plugin{halfLife: p.halfLife}
 	r.AddPreEnqueueFn(inLeaf)
 	r.AddAdmissionFn(p.admit)
 	r.AddLaneOrderFn(p.rank)
@@ -58,25 +69,7 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 	r.AddVictimSetFilterFn(p.leavesEntitlement)
 	r.AddEventFn(p.observe)
 	r.AddQueueingHintFn(p.hint)
-	return nil
-}
-
-func (p *Plugin) ledger(s *scheduler.Session) *ledger {
-	if p.books == nil {
-		p.books = newLedger(s.Cluster())
-	}
-	return p.books
-}
-
-// rank puts a quota whose next job would borrow behind those whose next job would not.
-func (p *Plugin) rank(s *scheduler.Session, r scheduler.Request) int {
-	books, q := p.ledger(s), r.Job().Quota()
-	for resource, amount := range r.Amounts() {
-		if !books.entitledTo(q, resource, committed(q, resource)+amount) {
-			return 1
-		}
-	}
-	return 0
+	return p.registerHistory(r)
 }
 
 // committed is what a quota holds once its leaving tasks are gone and its claims are met.

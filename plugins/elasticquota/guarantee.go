@@ -29,8 +29,3 @@ func (c *column) cutGuarantees(parent *account, above int64) {
 		c.cutGuarantees(a, own.guarantee)
 	}
 }
-
-// agedTo reports whether a quota's aged entitlement is at least an amount.
-func (l *ledger) agedTo(q cache.Quota, r cache.Resource, amount int64) bool {
-	return l.entitledTo(q, r, amount)
-}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
+	"github.com/berth/berth/scheduler"
 )
 
 // A ledger works out entitlements, and only those that are asked for.
@@ -22,7 +23,11 @@ type ledger struct {
 	// borrowersSought says that some column knows its borrowers.
 	borrowersSought bool
 	// work counts the siblings that have been divided.
-	work int
+	work    int
+	divider divider
+	// history is nil if past use does not count. tick is the one as of which it is read.
+	history *history
+	tick    int64
 }
 
 type account struct {
@@ -44,8 +49,10 @@ type column struct {
 	guaranteedOf int64
 	// unlent is the sum of the mins of all quotas that do not lend.
 	unlent int64
-	// version changes with the total and with any demand.
+	// version changes with the total, with any demand, and with each tick of history.
 	version int
+	// era changes with each tick alone.
+	era int
 	// borrowers has every quota that is above its entitlement, if borrowersKnown and borrowersAt is the version.
 	borrowers      []cache.Quota
 	borrowersAt    int
@@ -59,11 +66,38 @@ type cell struct {
 	// named says that the quota, or one below it, names a min.
 	named bool
 	// weight is negative where it is the cluster's total.
-	weight        int64
-	demand, share int64
-	// wanted and mins are sums over the children, whose shares are those of version dividedAt.
+	weight int64
+	demand int64
+	// wanted and mins are sums over the children.
 	wanted, mins int64
-	dividedAt    int
+	// shares are by basis. The children's are those of version dividedAt.
+	shares    [2]int64
+	dividedAt [2]int
+	// usage is the decayed use as of the era usageAt.
+	usage   fraction
+	usageAt int
+}
+
+// A basis says which weights divide what is left above the guarantees.
+type basis uint8
+
+const (
+	// plain is the weights that the host gave.
+	plain basis = iota
+	// aged lowers the weight of a quota that has used much lately.
+	aged
+)
+
+// ledger returns the ledger as of the session's time.
+func (p *Plugin) ledger(s *scheduler.Session) *ledger {
+	if p.books == nil {
+		p.books = newLedger(s.Cluster())
+		p.books.history = p.history
+	}
+	if p.history != nil {
+		p.books.advance(tickAt(s.Now()))
+	}
+	return p.books
 }
 
 func newLedger(cluster cache.Cluster) *ledger {
@@ -122,7 +156,7 @@ func (l *ledger) column(r cache.Resource) *column {
 		if len(l.columns) > berth.MaxResources {
 			clear(l.columns)
 		}
-		c = &column{resource: r, cells: make([]cell, len(l.accounts)+1), version: 1}
+		c = &column{resource: r, cells: make([]cell, len(l.accounts)+1), version: 1, era: 1}
 		c.fill(l.root)
 		l.columns[r] = c
 	}
@@ -183,52 +217,14 @@ func (c *column) update(a *account) {
 	}
 }
 
-// entitlement returns a quota's share of a resource. That of a quota outside the tree is zero.
-func (l *ledger) entitlement(q cache.Quota, r cache.Resource) int64 {
-	if a := l.accounts[q]; a != nil {
-		return l.share(l.column(r), a)
+// advance makes the ledger read history as of a tick.
+func (l *ledger) advance(tick int64) {
+	if tick == l.tick {
+		return
 	}
-	return 0
-}
-
-// entitledTo reports whether a quota's entitlement is at least an amount.
-func (l *ledger) entitledTo(q cache.Quota, r cache.Resource, amount int64) bool {
-	a, c := l.accounts[q], l.column(r)
-	return a != nil && (amount <= c.assured(a) || amount <= c.cells[a.index].demand && amount <= l.share(c, a))
-}
-
-// assured returns a floor under a share that takes no dividing.
-func (c *column) assured(a *account) int64 {
-	if a.parent == nil {
-		return c.total
+	l.tick = tick
+	for _, c := range l.columns {
+		c.version++
+		c.era++
 	}
-	own := &c.cells[a.index]
-	return min(own.demand, scaled(own.min, c.assured(a.parent), c.cells[a.parent.index].mins))
-}
-
-func (l *ledger) share(c *column, a *account) int64 {
-	if a.parent == nil {
-		return c.total
-	}
-	own, above := &c.cells[a.index], &c.cells[a.parent.index]
-	if above.dividedAt == c.version {
-		return own.share
-	}
-	total := l.share(c, a.parent)
-	if own.demand == 0 || above.wanted <= total && own.weight != 0 {
-		return own.demand
-	}
-	siblings := make([]claimant, len(a.parent.children))
-	for i, sibling := range a.parent.children {
-		s := &c.cells[sibling.index]
-		if siblings[i] = (claimant{demand: s.demand, min: s.min, weight: s.weight}); s.weight < 0 {
-			siblings[i].weight = c.total
-		}
-	}
-	divide(total, above.mins, siblings)
-	for i, sibling := range a.parent.children {
-		c.cells[sibling.index].share = siblings[i].share
-	}
-	above.dividedAt, l.work = c.version, l.work+len(siblings)
-	return own.share
 }
