@@ -29,6 +29,8 @@ var layers = [][]string{
 	{"scheduler/internal/rank", "scheduler/internal/topo"},
 	{"scheduler/internal/place"},
 	{"scheduler/internal/evict"},
+	{"scheduler/internal/solve"},
+	{"scheduler/internal/wake"},
 	{"scheduler/internal/cycle"},
 	{"scheduler"},
 	{"scheduler/sim/..."},

@@ -11,7 +11,7 @@ type lane[J any, K comparable] struct {
 
 	// heldBy is the job that could act, but had to let other lanes go first.
 	heldBy        J
-	rank          int
+	rank          []int
 	held, granted bool
 }
 
@@ -67,9 +67,9 @@ func (q *Queue[J, K]) Next() (job J, ok bool) {
 
 // Yield is for a job from [Queue.Next] that can act. It reports whether the job
 // must let other lanes go first, and if so holds its lane. That is when rank, which
-// is asked only if it matters, is above zero, and the job has not yielded already.
+// is asked only if it matters, is not nil, and the job has not yielded already.
 // Held lanes go on by rank, and then in the order of the jobs that held them.
-func (q *Queue[J, K]) Yield(t Ticket, rank func() int) bool {
+func (q *Queue[J, K]) Yield(t Ticket, rank func() []int) bool {
 	e := q.entries[t]
 	l := e.class.lane
 	alone := len(q.open) <= 1 && len(q.held) == 0
@@ -78,7 +78,7 @@ func (q *Queue[J, K]) Yield(t Ticket, rank func() int) bool {
 		return false
 	}
 	l.rank, l.granted = rank(), false
-	if l.rank <= 0 {
+	if l.rank == nil {
 		return false
 	}
 	l.held, l.heldBy = true, e.job

@@ -72,7 +72,10 @@ func New[J any, K comparable](compare func(a, b J) int) *Queue[J, K] {
 	q.laneOrder.Less = func(a, b *lane[J, K]) bool { return compare(a.active[0].head, b.active[0].head) < 0 }
 	q.laneOrder.Moved = func(l *lane[J, K], i int) { l.at = i }
 	q.heldOrder.Less = func(a, b *lane[J, K]) bool {
-		return a.rank < b.rank || a.rank == b.rank && compare(a.heldBy, b.heldBy) < 0
+		if c := slices.Compare(a.rank, b.rank); c != 0 {
+			return c < 0
+		}
+		return compare(a.heldBy, b.heldBy) < 0
 	}
 	return q
 }
@@ -167,7 +170,7 @@ func (q *Queue[J, K]) Park(t Ticket, state State, until time.Time, woken func())
 
 // WakeDue wakes the classes whose deadline has come.
 func (q *Queue[J, K]) WakeDue(now time.Time) {
-	for c, ok := q.deadlines.Pop(now); ok; c, ok = q.deadlines.Pop(now) {
+	for c := range q.deadlines.Due(now) {
 		q.wake(c)
 	}
 }

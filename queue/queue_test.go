@@ -68,14 +68,14 @@ func TestNextIsTheFirstJobOfAnActiveClass(t *testing.T) {
 
 func TestALaneThatYieldsGoesAfterTheOthers(t *testing.T) {
 	q := queue.New[int, int](cmp.Compare[int])
-	lanes, ranks := []string{"a", "a", "b", "c", "c"}, []int{1, 0, 0, 1, 1}
+	lanes, ranks := []string{"a", "a", "b", "c", "c"}, [][]int{{1}, nil, nil, {1}, {1}}
 	tickets := make([]queue.Ticket, len(lanes))
 	for job, lane := range lanes {
 		tickets[job] = q.Add(job, lane, 0)
 	}
 	var order []int
 	for job, ok := q.Next(); ok; job, ok = q.Next() {
-		if !q.Yield(tickets[job], func() int { return ranks[job] }) {
+		if !q.Yield(tickets[job], func() []int { return ranks[job] }) {
 			order = append(order, job)
 			q.Remove(tickets[job])
 		}

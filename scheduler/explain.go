@@ -9,7 +9,9 @@ import (
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/internal/timeline"
 	"github.com/berth/berth/scheduler/internal/cycle"
+	"github.com/berth/berth/scheduler/internal/evict"
 	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/place"
 )
 
 // Explain says where a job stands, and why it waits.
@@ -62,14 +64,14 @@ func (s *Scheduler) explain(e *Explanation, j *store.Job) {
 	}
 	d := s.cycle.Diagnose(j)
 	switch {
-	case d.Failure != nil:
-		add(Reason{Code: CodeError, Plugin: d.Failure.Plugin.Name, Message: d.Failure.Err.Error()})
+	case d.Broke != nil:
+		add(Reason{Code: CodeError, Plugin: d.Broke.Plugin.Name, Message: d.Broke.Err.Error()})
 	case d.Ready:
 		add(Reason{Code: CodeReady, Message: "it is ready for the next cycle"})
 	case len(j.Claims) > 0:
 		add(s.nominated(j))
 	default:
-		e.Gated, e.Reasons = !d.Admitted, s.refusals(d)
+		e.Gated, e.Reasons = !d.Nodes.Admitted, s.refusals(d)
 	}
 }
 
@@ -80,7 +82,7 @@ func (s *Scheduler) nominated(j *store.Job) Reason {
 		where += " and others"
 	}
 	return Reason{
-		Code: CodeNominated, Until: j.ClaimedAt().Add(s.claimTimeout),
+		Code: CodeNominated, Until: s.cycle.ClaimsEnd(j),
 		Message: "it is nominated to " + where + ", and its room is claimed",
 	}
 }
@@ -91,8 +93,10 @@ func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
 	var first, last []Reason
 	vetoes := slices.Clone(d.Vetoes)
 	// A refusal that victims would end, or might if they were not protected, is only a step of the search.
-	steps := d.Relieved || d.Shielded.Victim != nil || slices.ContainsFunc(vetoes, func(v hook.Veto) bool { return v.Victim != nil })
-	vetoes = slices.DeleteFunc(vetoes, func(v hook.Veto) bool { return v.Displacing && (steps || d.Census.Taken && s.limitsNothing(v)) })
+	shielded := firstShielded(d.Searches)
+	relieved := slices.ContainsFunc(d.Searches, func(search evict.Failure) bool { return search.Relieved })
+	steps := relieved || shielded.Shielded != nil || slices.ContainsFunc(vetoes, func(v hook.Veto) bool { return v.Victim != nil })
+	vetoes = slices.DeleteFunc(vetoes, func(v hook.Veto) bool { return v.Displacing && (steps || d.Nodes.Census.Taken && s.limitsNothing(v)) })
 	// The order in which refusals were met depends on history. Those of the job itself stay ahead, as they came.
 	slices.SortStableFunc(vetoes, func(a, b hook.Veto) int {
 		if a.Action == "" || b.Action == "" {
@@ -102,7 +106,7 @@ func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
 	})
 	for _, v := range vetoes {
 		list := &first
-		if v.Action != "" && v.Victim == nil || v.Admission && d.Census.Taken && d.Census.Plain {
+		if v.Action != "" && v.Victim == nil || v.Admission && d.Nodes.Census.Taken && d.Nodes.Census.Plain {
 			list = &last
 		}
 		// One refusal may have been met by several actions, or with different victims gone.
@@ -113,21 +117,31 @@ func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
 			*list = append(*list, reasonOf(v))
 		}
 	}
-	if t := d.Shielded.Victim; t != nil {
+	if t := shielded.Shielded; t != nil {
 		first = append(first, Reason{
-			Code: CodeEvictionFailed, Action: Action(d.Shielded.Action), Victim: t.Job.Name, Until: t.Shield.Until,
+			Code: CodeEvictionFailed, Action: Action(shielded.Action), Victim: t.Job.Name, Until: t.Shield.Until,
 			Message: "its last eviction failed, and it is left alone",
 		})
 	}
 	for i, search := range d.Searches {
 		// That the victims would not do is said once, of the last action to find that.
-		again := search.Outcome == hook.NotEnough &&
-			slices.ContainsFunc(d.Searches[i+1:], func(later hook.Search) bool { return later.Outcome == hook.NotEnough })
-		if r, ok := s.searchReason(search); ok && d.Admitted && !again && !slices.Contains(last, r) {
+		again := search.Outcome == evict.NotEnough &&
+			slices.ContainsFunc(d.Searches[i+1:], func(later evict.Failure) bool { return later.Outcome == evict.NotEnough })
+		if r, ok := s.searchReason(search); ok && d.Nodes.Admitted && !again && !slices.Contains(last, r) {
 			last = append(last, r)
 		}
 	}
-	return slices.Concat(first, s.census(d.Census), last)
+	return slices.Concat(first, s.census(d.Nodes.Census), last)
+}
+
+// firstShielded returns the search that met, of the victims whose last eviction failed, the first that may go again.
+func firstShielded(searches []evict.Failure) (first evict.Failure) {
+	for _, search := range searches {
+		if search.Shielded != nil && (first.Shielded == nil || evict.CompareShields(search.Shielded, first.Shielded) < 0) {
+			first = search
+		}
+	}
+	return first
 }
 
 // limitsNothing reports whether a refusal's limit is all that the cluster has, so that it only repeats the lack of room.
@@ -137,7 +151,7 @@ func (s *Scheduler) limitsNothing(v hook.Veto) bool {
 }
 
 func reasonOf(v hook.Veto) Reason {
-	r := Verdict{v.Refusal}.Reason()
+	r := Verdict{refusal: v.Refusal}.Reason()
 	r.Plugin, r.Action = v.Plugin.Name, Action(v.Action)
 	if v.Victim != nil {
 		r.Victim = v.Victim.Job.Name
@@ -145,13 +159,13 @@ func reasonOf(v hook.Veto) Reason {
 	return r
 }
 
-func (s *Scheduler) searchReason(search hook.Search) (Reason, bool) {
+func (s *Scheduler) searchReason(search evict.Failure) (Reason, bool) {
 	r := Reason{Code: CodeNoVictims, Action: Action(search.Action)}
 	switch {
-	case search.Outcome == hook.OutOfBudget:
+	case search.Outcome == evict.OutOfBudget:
 		r.Code, r.Used, r.Limit = CodeBudget, int64(search.Steps), int64(s.budget)
 		r.Message = fmt.Sprintf("the search budget ran out after %d steps", search.Steps)
-	case search.Outcome != hook.NoCandidates:
+	case search.Outcome != evict.NoCandidates:
 		r.Message = "the victims that may go would not make room"
 	case r.Action == Preempt:
 		r.Message = "no preemptible task of lower priority runs beside it"
@@ -160,7 +174,7 @@ func (s *Scheduler) searchReason(search hook.Search) (Reason, bool) {
 }
 
 // census lists why nodes did not take a task, the reason that holds for most nodes first.
-func (s *Scheduler) census(c *hook.Census) (reasons []Reason) {
+func (s *Scheduler) census(c *place.Census) (reasons []Reason) {
 	if !c.Taken {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/berth/berth"
 	"github.com/berth/berth/scheduler/internal/cycle"
 	"github.com/berth/berth/scheduler/internal/evict"
+	"github.com/berth/berth/scheduler/internal/solve"
 )
 
 // An Action is one way of starting a job.
@@ -19,7 +20,7 @@ type Action string
 const (
 	// Allocate uses room that is idle or being released. It is always tried
 	// first, wherever it is listed, since nobody is evicted for nothing.
-	Allocate Action = cycle.Allocate
+	Allocate Action = solve.Allocate
 	// Requeue evicts whole jobs of lower priority that a hook has nominated.
 	Requeue Action = evict.Requeue
 	// Reclaim evicts tasks of other quotas, from the pools that a plugin offers.
@@ -102,7 +103,7 @@ func WithStored(stored Stored) Option { return func(o *options) { o.stored = sto
 
 func gather(opts []Option) (options, error) {
 	o := options{
-		Config:  cycle.Config{ClaimTimeout: DefaultClaimTimeout, Budget: DefaultSearchBudget},
+		Config:  cycle.Config{ClaimTimeout: DefaultClaimTimeout, Rules: solve.Rules{Budget: DefaultSearchBudget}},
 		actions: []Action{Allocate, Requeue, Reclaim, Preempt},
 	}
 	for _, opt := range opts {

@@ -99,6 +99,30 @@ type VictimSet struct {
 	Pool string
 }
 
+// ActionOf returns the action that takes one of the set's tasks. It differs from
+// Action only in a set of [Preempt] and [Reclaim] together, whose Action is Reclaim.
+func (s VictimSet) ActionOf(t cache.Task) Action {
+	if of := s.Request.request.ActionOf; of != nil {
+		return Action(of(taskOf(t)))
+	}
+	return s.Action
+}
+
+// A Scope is nodes on which all of a request's tasks could go.
+type Scope struct {
+	// Name appears in explanations.
+	Name  string
+	Nodes []cache.Node
+}
+
+// A Device is one that has room for a task's share, on the node that has been chosen for it.
+type Device struct {
+	Shape    cache.Shape
+	Node     cache.NodeState
+	Resource cache.Resource
+	Index    int
+}
+
 // A Pool is one pass of a search for victims. It can only narrow what the action may take.
 type Pool struct {
 	// Name is handed to victim set filters.
@@ -108,6 +132,10 @@ type Pool struct {
 	// Admits, unless nil, says whether a task is in the pool. It is asked at any
 	// point of the search, so it must not depend on the trial in progress.
 	Admits func(cache.Task) bool
+	// MayTake, unless nil, says whether a unit may go now: one extra, or all that runs of a
+	// gang. In the session the earlier victims are leaving, and the unit is not yet. Fewer
+	// earlier victims from the pool must never turn a yes into a no.
+	MayTake func(unit []cache.Task) bool
 	// Limit says why the pool is no larger, and so what could make it grow. It
 	// is part of the job's explanation if no plan is found. [Allow] promises that
 	// the pool leaves out nothing that it could ever hold.

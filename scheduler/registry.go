@@ -1,7 +1,9 @@
 package scheduler
 
 import (
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/internal/store"
@@ -21,12 +23,40 @@ type Registry struct {
 	hooks     *hook.Set
 	plugin    *hook.Plugin
 	off       []Hook
+	// when has the conditions of [Registry.For].
+	when hook.Mask
 }
 
 func add[F any](r *Registry, kind Hook, list *[]hook.Fn[F], call F) {
 	if kind == "" || !slices.Contains(r.off, kind) {
-		*list = append(*list, hook.Fn[F]{Plugin: r.plugin, Call: call})
+		*list = append(*list, hook.Fn[F]{Plugin: r.plugin, Call: call, When: r.when})
 	}
+}
+
+// refusal returns what a verdict refuses with, or nil. It notes the end of an allowance.
+func (r *Registry) refusal(v Verdict) *hook.Refusal {
+	if v.allowedUntil != nil {
+		r.session.cycle().NoteAllowance(*v.allowedUntil)
+	}
+	return v.refusal
+}
+
+// For returns a registry whose hooks are asked only about the jobs that meet a
+// condition, so that other jobs pay nothing for them. The condition must depend only
+// on what the job was set with. A scheduler can have 64.
+//
+// It applies to the hooks of a job's attempt: the gate, admission, node sets, preferred
+// nodes, node filters and scorers that see the session, placement checks, the lane order,
+// and the hooks on victims, where the job is the one that would get the room.
+// A cached hook opts out by returning nil for a shape.
+func (r *Registry) For(condition func(cache.Job) bool) *Registry {
+	if len(r.hooks.Conditions) == hook.MaxConditions {
+		hook.Abort(fmt.Errorf("a scheduler can have at most %d conditions", hook.MaxConditions))
+	}
+	narrower := *r
+	narrower.when |= 1 << len(r.hooks.Conditions)
+	add(r, "", &r.hooks.Conditions, condition)
+	return &narrower
 }
 
 // Resource returns a handle on a resource name that is good for the life of the scheduler.
@@ -58,11 +88,39 @@ func (r *Registry) AddCachedNodeOrderFn(fn func(cache.Shape) func(cache.NodeStat
 	add(r, NodeOrderHook, &r.hooks.CachedScorers, fn)
 }
 
+// CacheDropper returns a function that drops every kept answer of a cached filter or
+// scorer, so that they are asked about each shape afresh. A plugin calls it when what they
+// depend on has changed, such as a price: from a change, event, cycle or notify hook, never in a trial.
+func (r *Registry) CacheDropper() (drop func()) { return r.session.cycle().DropCaches }
+
+// AddDeviceOrderFn adds a scorer of the devices that have room for a share, on the
+// node that has been chosen. The highest sum wins, then the fullest device, then the
+// lowest number. It may depend on no more than a cached scorer does.
+func (r *Registry) AddDeviceOrderFn(fn func(Device) float64) {
+	add(r, NodeOrderHook, &r.hooks.DeviceScorers, func(d hook.Device) float64 {
+		return fn(Device{cache.Shape(store.RefTo(d.Shape)), cache.NodeState(d.State), cache.Resource(store.RefTo(d.Resource)), d.Index})
+	})
+}
+
+// AddNodeSetsFn adds a hook that offers sets of nodes, of which the request's tasks
+// all go into one. For placing they are tried in turn, and for evicting the cheapest
+// is taken. With no sets and [Allow], the hook has no opinion.
+func (r *Registry) AddNodeSetsFn(fn func(*Session, Request) ([]Scope, Verdict)) {
+	setOf := func(s Scope) hook.NodeSet {
+		nodes := slices.DeleteFunc(convert(s.Nodes, nodeOf), func(n *store.Node) bool { return n == nil })
+		return hook.NodeSet{Name: s.Name, Nodes: nodes}
+	}
+	add(r, NodeFilterHook, &r.hooks.NodeSets, func(q *hook.Request) ([]hook.NodeSet, *hook.Refusal) {
+		sets, verdict := fn(r.session, Request{q})
+		return convert(sets, setOf), r.refusal(verdict)
+	})
+}
+
 // AddNodeFilterFn adds a filter that sees the session. It is asked lazily, from
 // the best node down, with the gang's earlier tasks placed.
 func (r *Registry) AddNodeFilterFn(fn func(*Session, Candidate) Verdict) {
 	add(r, NodeFilterHook, &r.hooks.Filters, func(c hook.Candidate) *hook.Refusal {
-		return fn(r.session, candidateView(c)).refusal
+		return r.refusal(fn(r.session, candidateView(c)))
 	})
 }
 
@@ -87,14 +145,14 @@ func (r *Registry) AddPreferredNodeFn(fn func(*Session, cache.Task) (cache.Node,
 // placed. A refusal refuses the request: other nodes are not tried.
 func (r *Registry) AddPlacementCheckFn(fn func(*Session, Request, []Assignment) Verdict) {
 	add(r, NodeFilterHook, &r.hooks.PlacementChecks, func(q *hook.Request, placed []hook.Assignment) *hook.Refusal {
-		return fn(r.session, Request{q}, convert(placed, assignmentView)).refusal
+		return r.refusal(fn(r.session, Request{q}, convert(placed, assignmentView)))
 	})
 }
 
 // AddPreEnqueueFn adds a gate. A job that it refuses is gated, and costs no
 // search for nodes or victims. No eviction can cure the refusal.
 func (r *Registry) AddPreEnqueueFn(fn func(*Session, cache.Job) Verdict) {
-	add(r, PreEnqueueHook, &r.hooks.PreEnqueues, func(j *store.Job) *hook.Refusal { return fn(r.session, jobView(j)).refusal })
+	add(r, PreEnqueueHook, &r.hooks.PreEnqueues, func(j *store.Job) *hook.Refusal { return r.refusal(fn(r.session, jobView(j))) })
 }
 
 // AddAdmissionFn adds a hook that says whether tasks, extras too, may start. It
@@ -102,7 +160,7 @@ func (r *Registry) AddPreEnqueueFn(fn func(*Session, cache.Job) Verdict) {
 // must never turn a yes into a no. A job that it refuses, even with every
 // possible victim gone, is gated and costs no node search.
 func (r *Registry) AddAdmissionFn(fn func(*Session, Request) Verdict) {
-	add(r, "", &r.hooks.Admissions, func(q *hook.Request) *hook.Refusal { return fn(r.session, Request{q}).refusal })
+	add(r, "", &r.hooks.Admissions, func(q *hook.Request) *hook.Refusal { return r.refusal(fn(r.session, Request{q})) })
 }
 
 // AddJobOrderFn adds an order among jobs of equal priority, ahead of submit
@@ -112,10 +170,24 @@ func (r *Registry) AddJobOrderFn(fn func(a, b cache.Job) int) {
 	add(r, JobOrderHook, &r.hooks.JobOrders, fn)
 }
 
+// AddJobRankFn adds an order among jobs of equal priority, ahead of job order hooks: the
+// lowest sum of ranks goes first. It is asked when a job or its tasks change, and when the nodes do.
+func (r *Registry) AddJobRankFn(fn func(*Session, cache.Job) int64) {
+	add(r, JobOrderHook, &r.hooks.JobRanks, func(j *store.Job) int64 { return fn(r.session, jobView(j)) })
+}
+
+// AddPointsFn adds a hook that gives a job points, which are not negative. Points
+// add to its priority in the queue, and against those who would evict or outrank it.
+// They never let it evict. The hook is asked when the job or its tasks change, and at the time that it returns, unless that is zero.
+func (r *Registry) AddPointsFn(fn func(*Session, cache.Job) (points int, until time.Time)) {
+	add(r, JobOrderHook, &r.hooks.Points, func(j *store.Job) (int, time.Time) { return fn(r.session, jobView(j)) })
+}
+
 // AddLaneOrderFn adds an order between lanes, which are leaf quotas. fn ranks a
 // lane by its next job that can act. With a rank of zero or less the job acts at
 // once. With a higher one, its lane waits until no other lane has a job of a
-// lower rank that can act. The first rank other than zero counts.
+// lower rank that can act. Ranks are compared plugin by plugin, in the
+// scheduler's order, and a held lane is ranked afresh before it goes on.
 func (r *Registry) AddLaneOrderFn(fn func(*Session, Request) int) {
 	add(r, LaneOrderHook, &r.hooks.LaneOrders, func(q *hook.Request) int { return fn(r.session, Request{q}) })
 }
@@ -126,7 +198,7 @@ func (r *Registry) AddLaneOrderFn(fn func(*Session, Request) int) {
 // takes nothing. A refusal keeps the action from evicting for this request.
 func (r *Registry) AddVictimPoolFn(fn func(*Session, Request, Action) ([]Pool, Verdict)) {
 	poolOf := func(p Pool) hook.Pool {
-		pool := hook.Pool{Plugin: r.plugin, Name: p.Name, Admits: p.Admits, Limit: p.Limit.refusal}
+		pool := hook.Pool{Plugin: r.plugin, Name: p.Name, Admits: p.Admits, MayTake: p.MayTake, Limit: p.Limit.refusal}
 		if p.Quotas != nil {
 			pool.Quotas = make([]*store.Quota, 0, len(p.Quotas))
 		}
@@ -139,7 +211,7 @@ func (r *Registry) AddVictimPoolFn(fn func(*Session, Request, Action) ([]Pool, V
 	}
 	add(r, "", &r.hooks.Pools, func(q *hook.Request, action string) ([]hook.Pool, *hook.Refusal) {
 		pools, verdict := fn(r.session, Request{q}, Action(action))
-		return convert(pools, poolOf), verdict.refusal
+		return convert(pools, poolOf), r.refusal(verdict)
 	})
 }
 
@@ -147,7 +219,7 @@ func (r *Registry) AddVictimPoolFn(fn func(*Session, Request, Action) ([]Pool, V
 // pass. Its answer must not depend on who else is evicted: that is for a set filter.
 func (r *Registry) AddVictimFilterFn(fn func(*Session, Victim) Verdict) {
 	add(r, "", &r.hooks.VictimFilters, func(t hook.Threat) *hook.Refusal {
-		return fn(r.session, Victim{taskView(t.Victim), Action(t.Action), jobView(t.For)}).refusal
+		return r.refusal(fn(r.session, Victim{taskView(t.Victim), Action(t.Action), jobView(t.For)}))
 	})
 }
 
@@ -156,7 +228,7 @@ func (r *Registry) AddVictimFilterFn(fn func(*Session, Victim) Verdict) {
 // the search on to other sets. If it refuses a set, it must refuse every larger one.
 func (r *Registry) AddVictimSetFilterFn(fn func(*Session, VictimSet) Verdict) {
 	add(r, "", &r.hooks.SetFilters, func(q *hook.Request, action, pool string) *hook.Refusal {
-		return fn(r.session, VictimSet{Request{q}.Victims(), Action(action), Request{q}, pool}).refusal
+		return r.refusal(fn(r.session, VictimSet{Request{q}.Victims(), Action(action), Request{q}, pool}))
 	})
 }
 
@@ -183,7 +255,7 @@ func (r *Registry) AddRequeueCandidateNominationFn(fn func(*Session, cache.Job) 
 // The session's time is that of the last cycle.
 func (r *Registry) AddQueueingHintFn(fn func(s *Session, job cache.Job, refusal Reason, e Event) (wake bool, err error)) {
 	r.plugin.Hints = append(r.plugin.Hints, func(j *store.Job, refusal *hook.Refusal, e *store.Event) bool {
-		wake, err := fn(r.session, jobView(j), Verdict{refusal}.Reason(), Event{e})
+		wake, err := fn(r.session, jobView(j), Verdict{refusal: refusal}.Reason(), Event{e})
 		if err != nil {
 			hook.Abort(err)
 		}
@@ -191,10 +263,25 @@ func (r *Registry) AddQueueingHintFn(fn func(s *Session, job cache.Job, refusal 
 	})
 }
 
-// AddEventFn adds a hook that hears of every committed change, before any hint
-// does. After a restart it hears of restored tasks and claims when their job is set.
+// AddChangeFn adds a hook that hears of every committed change at once, before any
+// hint does, so that what it keeps is never behind the session. It must not use
+// [Session.Now]: a host's call has no time yet. After a restart it hears of restored
+// tasks and claims when their job is set.
+func (r *Registry) AddChangeFn(fn func(*Session, Event)) {
+	add(r, "", &r.hooks.Trackers, func(e *store.Event) { fn(r.session, Event{e}) })
+}
+
+// AddEventFn is [Registry.AddChangeFn] for a hook that needs to know when. It hears of a
+// host's call when the next cycle begins, and [Session.Now] is the time at which that counts
+// as having happened. The session then shows the state after all such calls.
 func (r *Registry) AddEventFn(fn func(*Session, Event)) {
+	r.plugin.Listens = true
 	add(r, "", &r.hooks.Listeners, func(e *store.Event) { fn(r.session, Event{e}) })
+}
+
+// AddCycleFn adds a hook that runs when a cycle begins, once [Session.Now] is its time. It asks for no cycle itself.
+func (r *Registry) AddCycleFn(fn func(*Session)) {
+	add(r, "", &r.hooks.Beginnings, func() { fn(r.session) })
 }
 
 // AddRecheckFn adds a hook for refusals that rest on something too dear to work

@@ -8,6 +8,9 @@ import (
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/cycle"
+	"github.com/berth/berth/scheduler/internal/evict"
+	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/solve"
 )
 
 // A Session is a hook's view of one cycle. It is good only during the call that received it.
@@ -38,7 +41,7 @@ func (s *Session) Waiting() iter.Seq[cache.Job] {
 // CollectRequeueCandidates returns the jobs that nomination hooks put forward,
 // merged by job, with the largest overrun first.
 func (s *Session) CollectRequeueCandidates() []RequeueCandidate {
-	return convert(s.cycle().Nominees(), func(n cycle.Nominee) RequeueCandidate {
+	return convert(s.cycle().Overdue(), func(n cycle.OverdueJob) RequeueCandidate {
 		return RequeueCandidate{jobView(n.Job), s.Now().Sub(n.Due), n.Delay, n.Plugins}
 	})
 }
@@ -50,7 +53,14 @@ func (s *Session) WakeAt(t time.Time) { s.cycle().WakeAt(t.UTC()) }
 
 // Wake wakes every job that the plugin has refused with that code. It is for event
 // and recheck hooks, where one test saves asking a hint for every refusal.
-func (s *Session) Wake(code string) { s.cycle().Wake(code) }
+func (s *Session) Wake(code string) {
+	s.cycle().WakeIf(func(_ *store.Job, r *hook.Refusal) bool { return r.Code == code })
+}
+
+// WakeIf is [Session.Wake] for the refusals that pass a test. The job stands for all that the refusal parked.
+func (s *Session) WakeIf(concerns func(job cache.Job, refusal Reason) bool) {
+	s.cycle().WakeIf(func(j *store.Job, r *hook.Refusal) bool { return concerns(jobView(j), Verdict{refusal: r}.Reason()) })
+}
 
 // WhatIf runs fn on top of the trial in progress, and then undoes all that it
 // did. The session shows the changes meanwhile. Calls may be nested.
@@ -95,6 +105,14 @@ func (t *Trial) FitsNow(job cache.Job) ([]Assignment, bool) { return t.fits(job,
 func (t *Trial) FitsLater(job cache.Job) ([]Assignment, bool) { return t.fits(job, store.Later) }
 
 func (t *Trial) fits(job cache.Job, view store.View) ([]Assignment, bool) {
-	placed, ok := t.session.cycle().Fits(jobOf(job), view)
-	return convert(placed, assignmentView), ok
+	answer := t.session.cycle().WhatIf(solve.Question{Job: jobOf(job), View: view})
+	return convert(answer.Placed, assignmentView), answer.Fits
+}
+
+// FitsByEvicting is [Trial.FitsLater] for a job that may also take the victims of
+// the configured actions, which it returns. The calling plugin's victim filters are asked too.
+func (t *Trial) FitsByEvicting(job cache.Job) ([]Assignment, []Victim, bool) {
+	answer := t.session.cycle().WhatIf(solve.Question{Job: jobOf(job), View: store.Later, Evicts: true})
+	victims := convert(answer.Victims, func(v evict.Victim) Victim { return Victim{taskView(v.Task), Action(v.Action), job} })
+	return convert(answer.Placed, assignmentView), victims, answer.Fits
 }

@@ -13,20 +13,29 @@ import (
 // A refusal parks the job. By default every event wakes it, and only this job is
 // parked. The methods say more, and each returns a new Verdict, so one may be
 // built once and returned many times. On [Allow] they do nothing.
-type Verdict struct{ refusal *hook.Refusal }
+type Verdict struct {
+	refusal *hook.Refusal
+	// allowedUntil, unless nil, is when time may turn this allowance into a refusal.
+	allowedUntil *time.Time
+}
 
 // Allow is the verdict that has no objection.
 var Allow Verdict
 
+// AllowUntil allows, and says that time alone may turn that into a refusal at end.
+// Berth then runs a cycle, in which it checks the claims and waiting jobs again.
+// A cached filter has no deadline.
+func AllowUntil(end time.Time) Verdict { return Verdict{allowedUntil: new(end.UTC())} }
+
 // Refuse returns a refusal. The code is a short, stable name for its kind, such as "cooldown".
-func Refuse(code string) Verdict { return Verdict{&hook.Refusal{Code: code}} }
+func Refuse(code string) Verdict { return Verdict{refusal: &hook.Refusal{Code: code}} }
 
 // Fail says that the hook could not answer. The job backs off, with a warning.
 func Fail(err error) Verdict {
 	if err == nil {
 		err = errors.New("the hook failed")
 	}
-	return Verdict{&hook.Refusal{Code: CodeError, Message: err.Error(), Err: err}}
+	return Verdict{refusal: &hook.Refusal{Code: CodeError, Message: err.Error(), Err: err}}
 }
 
 func (v Verdict) with(change func(*hook.Refusal)) Verdict {
@@ -35,7 +44,7 @@ func (v Verdict) with(change func(*hook.Refusal)) Verdict {
 	}
 	r := *v.refusal
 	change(&r)
-	return Verdict{&r}
+	return Verdict{refusal: &r}
 }
 
 // Because adds a clause for people, such as "no licence is free".
@@ -92,6 +101,12 @@ func (v Verdict) ForClass() Verdict {
 // is to be evicted to change it. Otherwise the planner tries sets of victims, within its budget, to see.
 func (v Verdict) Incurable() Verdict {
 	return v.with(func(r *hook.Refusal) { r.Incurable = true })
+}
+
+// CausedBy says, of a refusal by a node filter that sees the session, that only the
+// leaving of these tasks could end it. The planner then tries those, on any node, and no others.
+func (v Verdict) CausedBy(tasks ...cache.Task) Verdict {
+	return v.with(func(r *hook.Refusal) { r.Culprits = convert(tasks, taskOf) })
 }
 
 // Allowed reports whether the verdict allows.

@@ -2,6 +2,7 @@
 package timeline
 
 import (
+	"iter"
 	"time"
 
 	"github.com/google/btree"
@@ -66,17 +67,20 @@ func (l *Timeline[T]) Next() time.Time {
 	return d.at
 }
 
-// Pop removes and returns a thing whose deadline is at or before now.
-func (l *Timeline[T]) Pop(now time.Time) (thing T, ok bool) {
-	if len(l.of) == 0 {
-		return thing, false
+// Due removes and yields, in order, the things whose deadline is at or before now. The caller may set others meanwhile.
+func (l *Timeline[T]) Due(now time.Time) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for len(l.of) > 0 {
+			d, _ := l.order.Min()
+			if d.at.After(now) {
+				return
+			}
+			l.Clear(d.thing)
+			if !yield(d.thing) {
+				return
+			}
+		}
 	}
-	d, _ := l.order.Min()
-	if d.at.After(now) {
-		return thing, false
-	}
-	l.Clear(d.thing)
-	return d.thing, true
 }
 
 // Earliest returns the earlier of two deadlines, of which a zero one is none.

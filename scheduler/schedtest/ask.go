@@ -17,8 +17,7 @@ func askAbout(s *scheduler.Scheduler, job string, at time.Time, ask func(*hook.R
 			state.Rollback(mark)
 			state.Now = now
 		}(state.Now, state.Mark())
-		defer func(trace *hook.Trace) { hooks.Trace = trace }(hooks.Trace)
-		state.Now, hooks.Trace = at, &hook.Trace{Now: at}
+		state.Now = at
 		defer func() {
 			if problem := recover(); problem != nil {
 				failure = &hook.Failure{Err: fmt.Errorf("%v", problem)}

@@ -56,7 +56,7 @@ func (p *policy) probeVictims(s *scheduler.Scheduler, b *Books, job string, acti
 	}
 	// A hook that fails here would also fail in a cycle, which says more about it.
 	_ = askAbout(s, job, p.now, func(q *hook.Request) {
-		if p.hooks.PreEnqueue(q.Job) != nil {
+		if p.hooks.For(q.Job, &hook.Log{}).PreEnqueue(q.Job) != nil {
 			return
 		}
 		var tasks []*store.Task

@@ -44,13 +44,13 @@ func NewStage(t testing.TB, plugin scheduler.Plugin, steps ...script.Step) *Stag
 // PreEnqueue asks whether the job may be tried.
 func (s *Stage) PreEnqueue(job string) scheduler.Reason {
 	s.t.Helper()
-	return s.verdict(job, func(q *hook.Request) *hook.Refusal { return s.target.hooks.PreEnqueue(q.Job) })
+	return s.verdict(job, func(q *hook.Request) *hook.Refusal { return s.target.hooks.For(q.Job, &hook.Log{}).PreEnqueue(q.Job) })
 }
 
 // Admit asks whether the tasks missing from the job's minimum may start now, or else one extra.
 func (s *Stage) Admit(job string) scheduler.Reason {
 	s.t.Helper()
-	return s.verdict(job, s.target.hooks.Admit)
+	return s.verdict(job, func(q *hook.Request) *hook.Refusal { return s.target.hooks.For(q.Job, &hook.Log{}).Admit(q) })
 }
 
 // FilterNode asks the node filters, cached or not, about the job's next task. It does not look at room.
@@ -65,7 +65,7 @@ func (s *Stage) FilterNode(job, node string) scheduler.Reason {
 				}
 			}
 		}
-		return s.target.hooks.Filter(c)
+		return s.target.hooks.For(q.Job, &hook.Log{}).Filter(c)
 	})
 }
 
@@ -96,13 +96,13 @@ func (s *Stage) Evict(action scheduler.Action, forJob string, victims ...script.
 			if t.Phase != store.Running {
 				panic(fmt.Sprintf("task %q is not running", name.ID))
 			}
-			if r := s.target.hooks.FilterVictim(hook.Threat{Victim: t, For: q.Job, Action: string(action)}); r != nil {
+			if r := s.target.hooks.For(q.Job, &hook.Log{}).FilterVictim(hook.Threat{Victim: t, For: q.Job, Action: string(action)}); r != nil {
 				return r
 			}
 			q.Victims = append(q.Victims, t)
 		}
 		displace(q)
-		return s.target.hooks.FilterVictims(q, string(action), "")
+		return s.target.hooks.For(q.Job, &hook.Log{}).FilterVictims(q, string(action), "")
 	})
 }
 

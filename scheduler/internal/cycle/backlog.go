@@ -2,25 +2,26 @@ package cycle
 
 import (
 	"slices"
-
-	"github.com/google/btree"
+	"time"
 
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/queue"
+	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/wake"
 )
 
 // backlog keeps the queue in step with the store. Invariant: a job leaves the
 // queue as soon as it changes, and comes back when it is settled.
 type backlog struct {
+	*shared
+	queue   *queue.Queue[*store.Job, classKey]
+	parked  *wake.Index
+	waiting waitingJobs
+
 	unsettled []*store.Job
-	unstamped []*store.Task
 	// grown is a job of which the last commit bound one extra.
 	grown *store.Job
-
-	// waiting and waitingAs exist only once a plugin has asked for the waiting jobs.
-	waiting   *btree.BTreeG[standing]
-	waitingAs map[*store.Job]standing
 }
 
 // A classKey is what jobs must share for one refusal to hold for all. The zero key is a class of one.
@@ -29,167 +30,136 @@ type classKey struct {
 	quota       *store.Quota
 	missing     int
 	priority    int
+	hooks       hook.Mask
 	preemptible bool
 }
 
-func (c *Cycle) classOf(j *store.Job) classKey {
-	if c.config.Exhaustive || j.Placed()+len(j.Claims) > 0 || j.Missing() <= 0 {
+func (b *backlog) init(s *shared, parked *wake.Index) {
+	b.shared, b.parked = s, parked
+	b.queue = queue.New[*store.Job, classKey](b.compare)
+}
+
+func (s *shared) classOf(j *store.Job) classKey {
+	if s.config.Exhaustive || j.Placed()+len(j.Claims) > 0 || j.Missing() <= 0 {
 		return classKey{}
 	}
 	shape := j.Groups[0].Shape
 	if slices.ContainsFunc(j.Groups[1:], func(g *store.Group) bool { return g.Shape != shape }) {
 		return classKey{}
 	}
-	return classKey{shape, j.Quota, j.Missing(), j.Priority, j.Preemptible}
-}
-
-func (c *Cycle) compareJobs(a, b *store.Job) int {
-	if len(c.Hooks.JobOrders) == 0 || a.Priority != b.Priority {
-		return store.CompareJobs(a, b)
+	key := classKey{shape: shape, quota: j.Quota, missing: j.Missing(), priority: j.Priority, preemptible: j.Preemptible}
+	// A condition that fails will do so again in the job's own turn.
+	if len(s.Hooks.Conditions) > 0 && s.Hooks.Guard(func() { key.hooks = s.Hooks.Met(j) }) != nil {
+		return classKey{}
 	}
-	return c.askOrder(a, b)
+	return key
 }
 
-func (c *Cycle) askOrder(a, b *store.Job) (order int) {
-	for _, h := range c.Hooks.JobOrders {
+func (b *backlog) compare(x, y *store.Job) int {
+	if len(b.Hooks.JobOrders) == 0 || x.Priority != y.Priority {
+		return store.CompareJobs(x, y)
+	}
+	return b.askOrder(x, y)
+}
+
+func (b *backlog) askOrder(x, y *store.Job) (order int) {
+	for _, h := range b.Hooks.JobOrders {
 		// A failure cannot be pinned on one of the two, so it counts as no opinion.
-		if f := c.Hooks.Call(h.Plugin, func() { order = h.Call(cache.Job(store.RefTo(a)), cache.Job(store.RefTo(b))) }); f != nil {
-			c.failed(nil, f)
-		}
+		b.call(h.Plugin, nil, func() { order = h.Call(cache.Job(store.RefTo(x)), cache.Job(store.RefTo(y))) })
 		if order != 0 {
 			return order
 		}
 	}
-	return store.CompareJobs(a, b)
+	return store.CompareJobs(x, y)
 }
 
-// Absorb takes in the store's events. Call it after each change.
-func (c *Cycle) Absorb() {
-	events := c.Store.Events
-	if len(events) == 0 {
-		return
+// track takes the job of an event out of the queue, until it is settled.
+func (b *backlog) track(e *store.Event) {
+	j := e.Job
+	if e.Cause != store.CauseConfirmed && !j.Book.Unsettled {
+		j.Book.Unsettled = true
+		b.unsettled = append(b.unsettled, j)
 	}
-	c.unchecked = true
-	for i := range events {
-		c.track(&events[i])
-	}
-	for i := range events {
-		if !events[i].Quiet {
-			c.tell(&events[i])
-		}
-	}
-	for i := range events {
-		if events[i].Kind != store.Noted {
-			c.wakeFor(&events[i])
-		}
-	}
-	// A new job with a submit time has no use for the time of a cycle. Queueing it now keeps a flood of them out of the next one.
-	if j, last := events[0].Job, len(c.unsettled)-1; len(events) == 1 && events[0].Kind == store.JobAdded &&
-		c.unsettled[last] == j && !j.QueuedAt.IsZero() && j.Backoff == nil && j.Placed() == 0 {
-		c.unsettled[last], c.unsettled = nil, c.unsettled[:last]
-		c.settleJob(j)
-	}
-	c.Store.Events = store.Reuse(events)
-}
-
-// track notes what an event leaves to be done.
-func (c *Cycle) track(e *store.Event) {
-	if j := e.Job; j != nil {
-		if e.Cause != store.CauseConfirmed {
-			c.unsettle(j)
-		}
-		c.unsave(j)
-		if len(j.Claims) > 0 {
-			c.lowestClaimant = min(c.lowestClaimant, j.Priority)
-		}
-		if e.Kind != store.Noted {
-			c.dequeue(j)
-		}
-	}
-	if e.Kind == store.Noted {
-		return
-	}
-	c.disturbed, c.stale = true, true
-	c.doubt(e)
-	if t := e.Task; t != nil && e.Cause != store.CauseBound {
-		if c.departures.Clear(t); t.Phase.Holds() {
-			c.unstamped = append(c.unstamped, t)
-		}
-	}
-	if e.Kind == store.Notified {
-		c.reaskFor(e.Cause)
+	if e.Kind != store.Noted {
+		b.remove(j)
 	}
 }
 
-func (c *Cycle) tell(e *store.Event) {
-	for _, h := range c.Hooks.Listeners {
-		if f := c.Hooks.Call(h.Plugin, func() { h.Call(e) }); f != nil {
-			c.failed(e.Job, f)
-		}
+// takeIfTimeless takes a job that has just been added off the unsettled list, if it has
+// no use for the time of a cycle. Queueing those at once keeps a flood of them out of the next one.
+func (b *backlog) takeIfTimeless(j *store.Job) bool {
+	last := len(b.unsettled) - 1
+	if b.unsettled[last] != j || j.QueuedAt.IsZero() || j.Backoff != nil || j.Placed() > 0 {
+		return false
 	}
+	b.unsettled = slices.Delete(b.unsettled, last, last+1)
+	return true
 }
 
-func (c *Cycle) unsave(j *store.Job) {
-	if !j.Book.Unsaved && !c.config.Unstored {
-		j.Book.Unsaved, c.done.Changed = true, append(c.done.Changed, j)
-	}
-}
-
-func (c *Cycle) unsettle(j *store.Job) {
-	if !j.Book.Unsettled {
-		j.Book.Unsettled, c.unsettled = true, append(c.unsettled, j)
-	}
-}
-
-// settle gives the present time to all that has changed, and puts changed jobs back in the queue.
-func (c *Cycle) settle() {
-	c.Absorb()
-	if len(c.unstamped)+len(c.unsettled) == 0 {
-		return
-	}
-	for _, t := range c.unstamped {
-		if c.Store.Stamp(t); t.Phase == store.Leaving {
-			c.departures.Set(t, t.Exit.Since.Add(c.config.ClaimTimeout))
-		}
-	}
-	for _, j := range c.unsettled {
-		c.settleJob(j)
-	}
-	c.unstamped, c.unsettled, c.grown = store.Reuse(c.unstamped), store.Reuse(c.unsettled), nil
-}
-
-func (c *Cycle) settleJob(j *store.Job) {
-	c.Store.Settle(j, j == c.grown)
+func (b *backlog) settle(j *store.Job) {
 	j.Book.Unsettled = false
-	c.setExpiry(j)
-	c.setWaiting(j, j.Ready() && j.Missing() > 0)
-	if j.Book.Ticket == 0 || j.Backoff.Holds(c.Store.Now) {
-		c.requeue(j)
+	b.waiting.set(j, j.Ready() && j.Missing() > 0)
+	if j.Book.Ticket == 0 || j.Backoff.Holds(b.Store.Now) {
+		b.file(j)
 	}
-	c.reask(j)
 }
 
-// requeue puts a job where it belongs in the queue, if anywhere.
-func (c *Cycle) requeue(j *store.Job) {
-	c.dequeue(j)
+// file puts a job where it belongs in the queue, if anywhere.
+func (b *backlog) file(j *store.Job) {
+	b.remove(j)
 	switch {
 	case !j.Ready():
-	case j.Backoff.Holds(c.Store.Now):
-		c.queue.Park(c.enqueue(j, classKey{}), queue.BackingOff, j.Backoff.Until, nil)
+	case j.Backoff.Holds(b.Store.Now):
+		b.queue.Park(b.add(j, classKey{}), queue.BackingOff, j.Backoff.Until, nil)
 	default:
-		c.enqueue(j, c.classOf(j))
+		b.add(j, b.classOf(j))
 	}
 }
 
-func (c *Cycle) enqueue(j *store.Job, key classKey) queue.Ticket {
-	ticket := c.queue.Add(j, j.Quota.Name, key)
+func (b *backlog) add(j *store.Job, key classKey) queue.Ticket {
+	ticket := b.queue.Add(j, j.Quota.Name, key)
 	j.Book.Ticket = int32(ticket)
 	return ticket
 }
 
-func (c *Cycle) dequeue(j *store.Job) {
+func (b *backlog) remove(j *store.Job) {
 	if j.Book.Ticket != 0 {
-		c.queue.Remove(queue.Ticket(j.Book.Ticket))
+		b.queue.Remove(queue.Ticket(j.Book.Ticket))
 		j.Book.Ticket = 0
 	}
+}
+
+// park puts a refused job's class to sleep, or the job alone if the refusal was its own.
+func (b *backlog) park(j *store.Job, deps wake.Deps) {
+	if deps.Personal {
+		b.remove(j)
+		b.add(j, classKey{})
+	}
+	if b.config.Exhaustive {
+		deps = deps.Coarsest()
+	}
+	wake.Park(b.parked, b.queue, queue.Ticket(j.Book.Ticket), &deps)
+}
+
+func (b *backlog) next() (*store.Job, bool) { return b.queue.Next() }
+
+// yield reports whether a job that can act must let other lanes go first.
+func (b *backlog) yield(j *store.Job, rank func() []int) bool {
+	return b.queue.Yield(queue.Ticket(j.Book.Ticket), rank)
+}
+
+func (b *backlog) reopen()                 { b.queue.Reopen() }
+func (b *backlog) wakeDue()                { b.queue.WakeDue(b.Store.Now) }
+func (b *backlog) nextDeadline() time.Time { return b.queue.NextDeadline() }
+func (b *backlog) anyParked() bool         { return b.queue.Len(queue.Parked)+b.queue.Len(queue.Gated) > 0 }
+
+// Queued counts the jobs in one state of the queue. One that no cycle has seen yet is active.
+func (c *Cycle) Queued(state queue.State) int {
+	n := c.backlog.queue.Len(state)
+	for _, j := range c.backlog.unsettled {
+		if state == queue.Active && j.Book.Ticket == 0 && j.Ready() {
+			n++
+		}
+	}
+	return n
 }

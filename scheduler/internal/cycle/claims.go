@@ -6,182 +6,129 @@ import (
 
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/internal/timeline"
-	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/solve"
 )
 
-// claims ends what holds room without using it: claims that have timed out or
-// cannot be met, tasks that never leave, and gangs that stay below their minimum.
+// claims ends the promises that hold room in vain: claims that have timed out
+// or cannot be met, and the hope that a task will leave.
 type claims struct {
-	// expiries are when a job's claims or its time below its minimum run out.
-	expiries timeline.Timeline[*store.Job]
+	*shared
+	solver *solve.Solver
+
+	// timeouts are when a job's claims run out.
+	timeouts timeline.Timeline[*store.Job]
 	// departures are when a leaving task is given up on.
 	departures timeline.Timeline[*store.Task]
-	// alarms are the plugins' own wake-ups.
-	alarms timeline.Timeline[*hook.Plugin]
-	// alarmLost says that a plugin has asked for one in a dry run.
-	alarmLost bool
+	// unstamped are the placed tasks that have changed since they were last given the time.
+	unstamped []*store.Task
 
-	// lowestClaimant is no higher than the priority of any job that has a claim.
-	lowestClaimant int
-
-	doubted []*store.Job
+	// toReview are the jobs whose claims may have become impossible to meet.
+	toReview []*store.Job
 	// stale says that something has changed since every claim was last reviewed.
 	stale bool
 	// reviewNext says that a claim of the plan in hand can no longer be met.
 	reviewNext bool
-	// short are the gangs whose time is up, and releaseAt is when to try again to release them.
-	short     map[*store.Job]bool
-	releaseAt time.Time
 }
 
-func (c *Cycle) setExpiry(j *store.Job) {
-	var at time.Time
-	if len(j.Claims) > 0 {
-		at = j.ClaimedAt().Add(c.config.ClaimTimeout)
-	}
-	switch short := !j.ShortSince.IsZero() && j.Missing() > 0; {
-	case short && !c.short[j]:
-		at = timeline.Earliest(at, j.ShortSince.Add(c.config.ClaimTimeout))
-	case !short && len(c.short) > 0:
-		delete(c.short, j)
-	}
-	if at.IsZero() {
-		c.expiries.Clear(j)
-	} else {
-		c.expiries.Set(j, at)
-	}
-}
-
-// expire acts on every deadline that has come.
-func (c *Cycle) expire() {
-	now := c.Store.Now
-	c.queue.WakeDue(now)
-	for p, ok := c.alarms.Pop(now); ok; p, ok = c.alarms.Pop(now) {
-		c.wakeBag(c.topics[topic{kind: notices, plugin: p}])
-		c.releaseAt = now
-	}
-	for j, ok := c.reasks.Pop(now); ok; j, ok = c.reasks.Pop(now) {
-		c.reask(j)
-	}
-	for t, ok := c.departures.Pop(now); ok; t, ok = c.departures.Pop(now) {
-		c.Store.GiveUpOn(t)
-	}
-	c.expireJobs()
-}
-
-func (c *Cycle) expireJobs() {
-	for c.settle(); ; c.settle() {
-		j, ok := c.expiries.Pop(c.Store.Now)
-		switch {
-		case !ok:
-			return
-		case len(j.Claims) > 0 && !c.Store.Now.Before(j.ClaimedAt().Add(c.config.ClaimTimeout)):
-			c.Store.DropClaims(j, store.CauseTimeout)
-		default:
-			if c.short == nil {
-				c.short = map[*store.Job]bool{}
-			}
-			c.short[j], c.releaseAt = true, c.Store.Now
-			c.setExpiry(j)
-		}
-	}
-}
-
-// doubt marks the claims that an event may have made impossible to meet.
-func (c *Cycle) doubt(e *store.Event) {
+// track notes the claims and departures that an event bears on.
+func (c *claims) track(e *store.Event) {
+	c.stale = true
 	if e.Job != nil && len(e.Job.Claims) > 0 {
-		c.doubtJob(e.Job)
+		c.suspect(e.Job)
 	}
 	if e.Node != nil {
 		for _, t := range e.Node.Claims {
-			c.doubtJob(t.Job)
+			c.suspect(t.Job)
+		}
+	}
+	if t := e.Task; t != nil && e.Cause != store.CauseBound {
+		c.departures.Clear(t)
+		if t.Phase.Holds() {
+			c.unstamped = append(c.unstamped, t)
 		}
 	}
 }
 
-func (c *Cycle) doubtJob(j *store.Job) {
-	if !j.Book.Doubted {
-		j.Book.Doubted, c.doubted = true, append(c.doubted, j)
+func (c *claims) stampTasks() {
+	for _, t := range c.unstamped {
+		c.Store.Stamp(t)
+		if t.Phase == store.Leaving {
+			c.departures.Set(t, t.Exit.Since.Add(c.config.ClaimTimeout))
+		}
+	}
+	c.unstamped = store.Reuse(c.unstamped)
+}
+
+func (c *claims) settle(j *store.Job) {
+	if len(j.Claims) == 0 {
+		c.timeouts.Clear(j)
+		return
+	}
+	c.timeouts.Set(j, j.ClaimedAt().Add(c.config.ClaimTimeout))
+}
+
+// ClaimsEnd returns when a job's claims run out.
+func (c *Cycle) ClaimsEnd(j *store.Job) time.Time { return j.ClaimedAt().Add(c.config.ClaimTimeout) }
+
+func (c *claims) giveUpOnLeavers() {
+	for t := range c.departures.Due(c.Store.Now) {
+		c.Store.GiveUpOn(t)
 	}
 }
 
-// reviewAll doubts every claim, if anything could have changed. A hook that
-// allowed a claim gives no hint of when it would no longer.
-func (c *Cycle) reviewAll() {
-	if c.stale {
-		c.releaseAt = c.Store.Now
+func (c *claims) nextDeadline() time.Time {
+	return timeline.Earliest(c.timeouts.Next(), c.departures.Next())
+}
+
+func (c *claims) suspect(j *store.Job) {
+	if !j.Book.Doubted {
+		j.Book.Doubted = true
+		c.toReview = append(c.toReview, j)
 	}
+}
+
+// suspectAll has every claim reviewed, if anything could have changed. A hook that
+// allowed a claim gives no hint of when it would no longer.
+func (c *claims) suspectAll() {
 	if c.stale || len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0 {
 		for _, j := range c.Store.Claimants {
-			c.doubtJob(j)
+			c.suspect(j)
 		}
 	}
 	c.stale = false
 }
 
-// review drops the doubted claims that can no longer be met, the least important
-// first, and reports whether it dropped any.
-func (c *Cycle) review() bool {
-	if len(c.doubted) == 0 {
-		return false
-	}
-	doubted := c.doubted
-	slices.SortFunc(doubted, func(a, b *store.Job) int { return store.CompareJobs(b, a) })
-	for i, j := range doubted {
+// dropOneUnmet drops the claims of the least important job under review that can
+// no longer be met, and reports whether there was one.
+func (c *claims) dropOneUnmet() bool {
+	slices.SortFunc(c.toReview, store.CompareJobs)
+	for len(c.toReview) > 0 {
+		last := len(c.toReview) - 1
+		j := c.toReview[last]
+		c.toReview = slices.Delete(c.toReview, last, last+1)
 		j.Book.Doubted = false
-		if c.recentClaims(j) {
+		switch {
+		case len(j.Claims) == 0:
+		case c.plan.Claims(j):
 			// The plan keeps what it has claimed, even if a filter already refuses that.
-			c.reviewNext = c.reviewNext || len(c.Hooks.CachedFilters)+len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0 && !c.canMeet(j)
-			continue
+			filtered := len(c.Hooks.CachedFilters)+len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0
+			c.reviewNext = c.reviewNext || filtered && !c.canMeet(j)
+		case !c.canMeet(j):
+			c.Store.DropClaims(j, store.CauseUnmet)
+			return true
 		}
-		if len(j.Claims) == 0 || c.canMeet(j) {
-			continue
-		}
-		c.doubted = slices.Delete(doubted, 0, i+1)
-		c.Store.DropClaims(j, store.CauseUnmet)
-		return true
 	}
-	c.doubted = store.Reuse(doubted)
 	return false
 }
 
-func (c *Cycle) canMeet(j *store.Job) (ok bool) {
+func (c *claims) canMeet(j *store.Job) (ok bool) {
 	// Each failed bind renews its claim, which would never time out otherwise.
 	if !j.Ready() || j.Backoff.Holds(c.Store.Now) && j.Backoff.Outlasts(c.config.ClaimTimeout) {
 		return false
 	}
-	failure := c.guard(func() {
-		if c.Hooks.PreEnqueue(j) == nil {
-			ask := c.placer().Ask(j)
-			c.lift(j)
-			ok = c.placer().HoldsClaims(ask, store.Later) || c.liftLater(j) && c.placer().HoldsClaims(ask, store.Later)
-		}
-	})
+	failure := c.guard(func() { ok = c.solver.CanMeet(j) })
 	if failure != nil {
 		c.backOff(j, failure)
 	}
 	return ok || failure != nil
-}
-
-// liftLater lifts the claims that were made after the job's on its nodes, if there
-// is room for all, and reports whether it did. A filter's refusal that only those
-// cause must not drop the earlier claim, or two jobs could undo each other's for ever.
-func (c *Cycle) liftLater(j *store.Job) bool {
-	left := map[*store.Node]*store.Vector{}
-	var later []*store.Task
-	for _, t := range j.Claims {
-		n := t.Nominated
-		if left[n] == nil {
-			left[n] = new(slices.Clone(c.gauge.Room(n, store.Later)))
-			later = append(later, slices.DeleteFunc(slices.Clone(n.Claims), func(other *store.Task) bool { return other.Token < t.Token })...)
-		}
-		if !left[n].Covers(t.Shape.Request) {
-			return false
-		}
-		left[n].Add(t.Shape.Request, -1)
-	}
-	for _, t := range later {
-		c.Store.Try(t, store.Pending, nil)
-	}
-	return len(later) > 0
 }

@@ -1,7 +1,6 @@
 package cycle
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -9,64 +8,75 @@ import (
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/internal/timeline"
 	"github.com/berth/berth/scheduler/internal/evict"
-	"github.com/berth/berth/scheduler/internal/hook"
 )
+
+// shortGangs keeps the time of the gangs that run below their minimum.
+type shortGangs struct {
+	*shared
+	// timeouts are when a gang has been short for too long, and expired has those that have.
+	timeouts timeline.Timeline[*store.Job]
+	expired  map[*store.Job]bool
+	// retryAt is when to try again to release those.
+	retryAt time.Time
+}
+
+func (g *shortGangs) end(j *store.Job) time.Time { return j.ShortSince.Add(g.config.ClaimTimeout) }
+
+func (g *shortGangs) settle(j *store.Job) {
+	switch {
+	case j.ShortSince.IsZero() || j.Missing() <= 0:
+		g.timeouts.Clear(j)
+		if len(g.expired) > 0 {
+			delete(g.expired, j)
+		}
+	case !g.expired[j]:
+		g.timeouts.Set(j, g.end(j))
+	}
+}
+
+func (g *shortGangs) expire() {
+	for j := range g.timeouts.Due(g.Store.Now) {
+		g.expired[j], g.retryAt = true, g.Store.Now
+	}
+}
+
+func (g *shortGangs) nextDeadline() time.Time { return timeline.Earliest(g.timeouts.Next(), g.retryAt) }
 
 // releaseAll tries to release each gang whose time is up, if anything could have changed.
 func (c *Cycle) releaseAll() {
 	c.expireJobs()
-	if len(c.short) == 0 {
-		c.releaseAt = time.Time{}
-	} else if c.stale || c.config.Exhaustive || !c.releaseAt.IsZero() && !c.releaseAt.After(c.Store.Now) {
-		c.releaseAt = time.Time{}
-		for _, j := range slices.SortedFunc(maps.Keys(c.short), store.CompareJobs) {
-			c.release(j)
+	g := &c.short
+	due := !g.retryAt.IsZero() && !g.retryAt.After(c.Store.Now)
+	if len(g.expired) == 0 {
+		g.retryAt = time.Time{}
+	} else if due || c.claims.stale || c.config.Exhaustive {
+		g.retryAt = time.Time{}
+		for _, j := range slices.SortedFunc(maps.Keys(g.expired), store.CompareJobs) {
+			g.retryAt = timeline.Earliest(g.retryAt, c.release(j))
 		}
 	}
 }
 
-// release evicts what is left of a gang that has stayed below its minimum, if every filter lets it.
-func (c *Cycle) release(j *store.Job) {
-	if c.Store.Now.Before(j.ShortSince.Add(c.config.ClaimTimeout)) {
+// release evicts what is left of a gang that has stayed below its minimum. If a
+// filter does not let it, it returns when time alone might change that.
+func (c *Cycle) release(j *store.Job) (retryAt time.Time) {
+	if c.Store.Now.Before(c.short.end(j)) {
 		// The clock has stepped back.
-		delete(c.short, j)
-		c.setExpiry(j)
-		return
+		delete(c.short.expired, j)
+		c.short.settle(j)
+		return time.Time{}
 	}
 	// A claim will make it whole, unless it only holds the room of a bind that has failed again.
 	if !j.Preemptible || len(j.Claims) > 0 && !j.Backoff.Holds(c.Store.Now) {
-		return
+		return time.Time{}
 	}
-	request, allowed := hook.Request{Store: c.Store, Job: j, View: store.Later}, true
-	failure := c.guard(func() {
-		for t := range j.Tasks() {
-			if t.Phase != store.Running {
-				continue
-			}
-			if t.Shield.Holds(c.Store.Now) {
-				c.trace.WakeAt(t.Shield.Until)
-			}
-			allowed = allowed && !c.recent(t) && !t.Shield.Holds(c.Store.Now) &&
-				c.Hooks.FilterVictim(hook.Threat{Victim: t, For: j, Action: evict.Release}) == nil
-			request.Victims = append(request.Victims, t)
-		}
-		for _, t := range request.Victims {
-			c.Store.Try(t, store.Leaving, t.Node)
-		}
-		allowed = allowed && c.Hooks.FilterVictims(&request, evict.Release, "") == nil
-	})
-	switch {
-	case failure != nil:
-		c.failed(j, failure)
-		c.releaseAt = timeline.Earliest(c.releaseAt, c.Store.Now.Add(store.LongestBackoff))
-	case allowed:
-		slices.SortFunc(request.Victims, func(a, b *store.Task) int { return cmp.Compare(a.Token, b.Token) })
-		c.Store.DropClaims(j, store.CauseTimeout)
-		c.evictAll(request.Victims, evict.Release, "")
-		c.settle()
-	case slices.ContainsFunc(request.Victims, c.recent):
-		c.releaseAt = c.Store.Now
-	default:
-		c.releaseAt = timeline.Earliest(c.releaseAt, c.trace.Until)
+	tasks := runningTasks(j)
+	consent := c.consentTo(tasks, evict.Release)
+	if !consent.given {
+		return consent.retryAt
 	}
+	c.Store.DropClaims(j, store.CauseTimeout)
+	c.evictAll(victimsOf(tasks, evict.Release), "")
+	c.settle()
+	return time.Time{}
 }

@@ -7,11 +7,12 @@ import (
 	"github.com/berth/berth/internal/store"
 )
 
-// restart is what the first cycle after a restart has to do.
-type restart struct {
-	restored []*store.Job
-	// reissuing says that the plan in hand repeats the binds that were never confirmed.
-	reissuing bool
+// KeepStatuses turns [Config.Unstored] off, for the test kit. Call it before the first cycle.
+func (c *Cycle) KeepStatuses() {
+	c.config.Unstored = false
+	for _, j := range c.restored {
+		c.unsave(j)
+	}
 }
 
 // Restored takes in a job that has been restored from its status.
@@ -38,7 +39,7 @@ func (c *Cycle) resume() {
 			}
 		}
 	}
-	slices.SortFunc(c.done.Bound, func(a, b *store.Task) int { return cmp.Compare(a.Token, b.Token) })
+	slices.SortFunc(c.done.Bound, byToken)
 	slices.SortFunc(c.done.Evicted, func(a, b *store.Task) int { return cmp.Compare(a.Exit.Token, b.Exit.Token) })
-	c.restored, c.reissuing = nil, true
+	c.restored, c.plan.Reissues = nil, true
 }

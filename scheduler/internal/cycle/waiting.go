@@ -8,15 +8,21 @@ import (
 	"github.com/berth/berth/internal/store"
 )
 
-// A standing is a job's place in the order when it was settled, which the tree can rely on not to change.
-type standing struct {
+// waitingJobs are the jobs below their minimum that have the tasks to reach it. They are kept in order only once somebody has asked.
+type waitingJobs struct {
+	tree   *btree.BTreeG[position]
+	places map[*store.Job]position
+}
+
+// A position is a job's place in the order when it was settled, which the tree can rely on not to change.
+type position struct {
 	priority int
 	queuedAt time.Time
 	seq      uint64
 	job      *store.Job
 }
 
-func (a standing) before(b standing) bool {
+func (a position) before(b position) bool {
 	switch {
 	case a.priority != b.priority:
 		return a.priority > b.priority
@@ -28,27 +34,29 @@ func (a standing) before(b standing) bool {
 	return a.job.Name < b.job.Name
 }
 
-func (b *backlog) setWaiting(j *store.Job, waiting bool) {
-	if j.Book.Waiting = waiting; b.waiting == nil {
+func (w *waitingJobs) set(j *store.Job, waiting bool) {
+	j.Book.Waiting = waiting
+	if w.tree == nil {
 		return
 	}
-	if old, ok := b.waitingAs[j]; ok {
-		b.waiting.Delete(old)
-		delete(b.waitingAs, j)
+	if old, ok := w.places[j]; ok {
+		w.tree.Delete(old)
+		delete(w.places, j)
 	}
 	if waiting {
-		b.waitingAs[j] = standing{j.Priority, j.QueuedAt, j.Seq, j}
-		b.waiting.ReplaceOrInsert(b.waitingAs[j])
+		w.places[j] = position{j.Priority, j.QueuedAt, j.Seq, j}
+		w.tree.ReplaceOrInsert(w.places[j])
 	}
 }
 
 // EachWaiting yields the jobs that are below their minimum and have the tasks to reach it, in the base order.
 func (c *Cycle) EachWaiting(yield func(*store.Job) bool) {
-	if c.waiting == nil {
-		c.waiting, c.waitingAs = btree.NewG(16, standing.before), map[*store.Job]standing{}
+	w := &c.backlog.waiting
+	if w.tree == nil {
+		w.tree, w.places = btree.NewG(16, position.before), map[*store.Job]position{}
 		for _, j := range c.Store.Jobs() {
-			c.setWaiting(j, j.Book.Waiting)
+			w.set(j, j.Book.Waiting)
 		}
 	}
-	c.waiting.Ascend(func(s standing) bool { return s.job.Presence != store.Set || yield(s.job) })
+	w.tree.Ascend(func(s position) bool { return s.job.Presence != store.Set || yield(s.job) })
 }

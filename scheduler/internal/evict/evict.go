@@ -19,10 +19,11 @@ import (
 
 // The actions that evict.
 const (
-	Requeue = store.ActionRequeue
-	Reclaim = "reclaim"
-	Preempt = "preempt"
-	Release = "release"
+	Requeue     = store.ActionRequeue
+	Reclaim     = "reclaim"
+	Preempt     = "preempt"
+	Consolidate = "consolidate"
+	Release     = "release"
 )
 
 // Config is what a planner is told by the cycle.
@@ -45,7 +46,6 @@ type Config struct {
 type Planner struct {
 	Config
 	store  *store.Store
-	hooks  *hook.Set
 	placer *place.Placer
 
 	indexes rank.Shelf[indexKey, index]
@@ -61,14 +61,16 @@ type Planner struct {
 }
 
 // New returns a planner.
-func New(s *store.Store, hooks *hook.Set, placer *place.Placer, config Config) *Planner {
-	return &Planner{Config: config, store: s, hooks: hooks, placer: placer, indexes: rank.Shelf[indexKey, index]{MaxWeight: maxBytes}}
+func New(s *store.Store, placer *place.Placer, config Config) *Planner {
+	return &Planner{Config: config, store: s, placer: placer, indexes: rank.Shelf[indexKey, index]{MaxWeight: maxBytes}}
 }
 
 // search is one action's search for one job.
 type search struct {
 	*Planner
-	ask *place.Ask
+	ask     *place.Ask
+	hooks   hook.Asker
+	failure Failure
 	rule
 	pool   *hook.Pool
 	quotas map[*store.Quota]bool
@@ -82,34 +84,34 @@ type search struct {
 	ranOut, doubt, refusedSet, recent bool
 }
 
-// Plan looks for victims of an action whose leaving lets the ask fit. If it finds
-// some, it returns the placement, and leaves them in ask.Victims and leaving in the trial.
-func (p *Planner) Plan(ask *place.Ask, action string) ([]hook.Assignment, bool) {
+// Plan looks for victims of a source whose leaving lets the ask fit. If it finds
+// some, it leaves them in ask.Victims and leaving in the trial. If not, it says why.
+func (p *Planner) Plan(ask *place.Ask, source Source) (Plan, Failure) {
 	s := &p.search
-	*s = search{Planner: p, ask: ask, rule: p.ruleFor(ask.Job, action), limit: p.Budget, cleared: emptied(s.cleared), whole: emptied(s.whole)}
+	*s = search{Planner: p, ask: ask, hooks: ask.Hooks, rule: source, limit: p.Budget, cleared: emptied(s.cleared), whole: emptied(s.whole)}
 	ask.View, ask.Displaces, ask.Victims = store.Later, true, nil
-	trace, outcome := p.hooks.Trace, hook.NoCandidates
+	defer func() { ask.Meter.Spend(s.steps) }()
 	for _, pool := range s.pools() {
 		if s.enter(&pool); s.size() > 0 {
-			outcome = hook.NotEnough
+			s.failure.Outcome = NotEnough
 			if placed, ok := s.searchPool(); ok {
-				return placed, true
+				plan := Plan{Placed: placed}
+				for _, t := range ask.Victims {
+					plan.Victims = append(plan.Victims, Victim{Task: t, Action: s.action})
+				}
+				return plan, Failure{}
 			}
 		}
-		if pool.Limit != nil {
-			p.hooks.Inside = pool.Plugin.ID
-			p.hooks.Leave(pool.Limit)
-			trace.Add(hook.Veto{Plugin: pool.Plugin, Refusal: pool.Limit, Action: action})
-		}
+		s.hooks.PoolFailed(&pool, s.action)
 	}
-	if s.recent {
-		outcome, trace.Needs = hook.Recent, trace.Needs|hook.NextPlan
+	if s.failure.Recent = s.recent; s.recent {
+		s.failure.Outcome = Recent
 	}
 	if s.ranOut {
-		outcome, trace.Needs = hook.OutOfBudget, trace.Needs|hook.Anything
+		s.failure.Outcome = OutOfBudget
 	}
-	trace.Searches = append(trace.Searches, hook.Search{Action: action, Outcome: outcome, Steps: s.steps})
-	return nil, false
+	s.failure.Action, s.failure.Steps = s.action, s.steps
+	return Plan{}, s.failure
 }
 
 func emptied[K comparable](m map[K]bool) map[K]bool {
@@ -125,7 +127,7 @@ func (s *search) searchPool() ([]hook.Assignment, bool) {
 		return nil, false
 	}
 	s.placer.Note(s.ask)
-	s.hooks.Trace.Relieved = true
+	s.failure.Relieved = true
 	start := s.mark()
 	s.doubt = s.ask.Unlike() || s.ask.Need > 1 && s.placer.Filtered(s.ask)
 	placed, ok := s.greedy()
@@ -178,7 +180,7 @@ func (s *search) fit() ([]hook.Assignment, bool) {
 // It leaves the victims leaving, and the tasks unplaced.
 func (s *search) makeRoom() (placed []hook.Assignment, ok bool) {
 	for i, t := range s.ask.Tasks {
-		n := s.placer.Best(t, store.Later)
+		n := s.placer.Best(s.ask, t, store.Later)
 		if n == nil {
 			if n = s.cheapestNode(t); n == nil {
 				return nil, false
@@ -207,7 +209,7 @@ func (s *search) confirmed() bool {
 // Accepted reports whether the set filters allow the ask's victims, if it has any, as the trial now stands.
 // They must be those of the last call of [Planner.Plan].
 func (p *Planner) Accepted(ask *place.Ask) bool {
-	return len(ask.Victims) == 0 || p.hooks.FilterVictims(&ask.Request, p.search.action, p.search.pool.Name) == nil
+	return len(ask.Victims) == 0 || ask.Hooks.FilterVictims(&ask.Request, p.search.action, p.search.pool.Name) == nil
 }
 
 // waste counts steps that led nowhere, and reports whether the search may go on.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/berth/berth/internal/store"
-	"github.com/berth/berth/scheduler/internal/hook"
 )
 
 // nodeBudget keeps one hopeless node from using up the steps of all the others.
@@ -66,6 +65,7 @@ func (s *search) mayBeat(n *store.Node, bound cost, best *option) bool {
 
 // optionOn finds the victims for a task on one node, and leaves the trial as it was.
 func (s *search) optionOn(n *store.Node, t *store.Task) (o option, ok bool) {
+	s.ask.Meter.Spend(1)
 	// A copy, since a filter's what-ifs reorder the node's own list.
 	s.candidates = append(s.candidates[:0], n.Tasks...)
 	d := descent{search: s, node: n, task: t}
@@ -79,7 +79,7 @@ func (s *search) optionOn(n *store.Node, t *store.Task) (o option, ok bool) {
 	if !d.run() {
 		return o, false
 	}
-	s.spare(start.victims, func() bool { return s.placer.Suits(t, n, store.Later) }, nil)
+	s.spare(start.victims, func() bool { return s.placer.Suits(s.ask, t, n, store.Later) }, nil)
 	o.node = n
 	for _, v := range s.ask.Victims[start.victims:] {
 		if v.Phase == store.Leaving {
@@ -137,14 +137,14 @@ func (d *descent) cover(from int) bool {
 
 // cure takes more candidates until the filters pass. They need not be monotonic, so every set counts.
 func (d *descent) cure(from int) bool {
-	ok, refusal := d.placer.Judge(d.task, d.node, store.Later)
+	ok, refusal := d.placer.Judge(d.ask, d.task, d.node, store.Later)
 	if d.hopeless = refusal != nil && refusal.Incurable; ok || d.hopeless {
 		return ok
 	}
 	// A filter that sees the session may be swayed by victims on other nodes.
 	d.doubt = d.doubt || d.ask.Need > 1 || refusal != nil
 	d.swayed = d.swayed || refusal != nil
-	d.hooks.Trace.Needs |= hook.AnyRoom
+	d.failure.Filtered = true
 	d.steps++
 	return d.branch(from, false, d.cure)
 }

@@ -10,7 +10,9 @@ import (
 	"github.com/berth/berth/scheduler/internal/hook"
 )
 
-// A rule is what the core lets an action take for a job, before any plugin has a say.
+// A Source is what the core lets an action take for a job, before any plugin has a say.
+type Source = rule
+
 type rule struct {
 	action   string
 	job      *store.Job
@@ -20,7 +22,8 @@ type rule struct {
 	nominees map[*store.Job]time.Time
 }
 
-func (p *Planner) ruleFor(j *store.Job, action string) rule {
+// Source returns what an action may take for a job.
+func (p *Planner) Source(j *store.Job, action string) rule {
 	r := rule{action: action, job: j, quota: j.Quota, priority: j.Priority, equal: p.EqualPriority}
 	if action == Requeue {
 		r.nominees = p.Nominees()
@@ -28,11 +31,8 @@ func (p *Planner) ruleFor(j *store.Job, action string) rule {
 	return r
 }
 
-// May reports whether the core's rules let an action evict a task for a job.
-func (p *Planner) May(action string, j *store.Job, t *store.Task) bool {
-	r := p.ruleFor(j, action)
-	return r.covers(t)
-}
+// Covers reports whether the core's rules let the source's action evict a task.
+func (r *rule) Covers(t *store.Task) bool { return r.covers(t) }
 
 func (r *rule) covers(t *store.Task) bool {
 	j := t.Job
@@ -216,13 +216,13 @@ func (s *search) inOrder(yield func(*store.Task) bool) {
 	}
 }
 
-// allowed reports whether a task may be a victim now. If only time or a plugin stands in the way, the trace says so.
+// allowed reports whether a task may be a victim now. If only time or a plugin stands in the way, the failure or the log says so.
 func (s *search) allowed(t *store.Task) bool {
 	if !s.covers(t) || !s.inQuotas(t.Job.Quota) {
 		return false
 	}
-	if t.Job.Size > 1 && s.hooks.Trace.Admitted {
-		s.hooks.Trace.Needs |= hook.Gangs
+	if t.Job.Size > 1 && s.ask.Found.Admitted {
+		s.failure.Gangs = true
 	}
 	return s.hooks.InPool(s.pool, t) && s.unprotected(t)
 }
@@ -236,7 +236,7 @@ func (s *search) unprotected(t *store.Task) bool {
 	case s.Recent(t):
 		s.recent = true
 	case t.Shield.Holds(s.store.Now):
-		s.hooks.Trace.Shield(hook.Threat{Victim: t, Action: s.action})
+		s.failure.shield(t)
 		s.recent = s.recent || t.Shield.Until.IsZero()
 	default:
 		ok = s.hooks.FilterVictim(hook.Threat{Victim: t, For: s.ask.Job, Action: s.action}) == nil

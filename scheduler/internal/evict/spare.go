@@ -122,7 +122,7 @@ func (s *search) plainlyNeeded(reprieves [][]*store.Task, placed []hook.Assignme
 			}
 		}
 		for _, t := range moved {
-			n := s.placer.Best(t, store.Later)
+			n := s.placer.Best(s.ask, t, store.Later)
 			if needed[i] = n == nil; needed[i] {
 				break
 			}

@@ -9,15 +9,24 @@ import (
 	"github.com/berth/berth/internal/exact"
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/tally"
 )
 
 // maxOrders bounds the orders in which a gang of unlike groups is tried. It covers every order of four.
 const maxOrders = 24
 
+// An Attempt is what all the searches for one job's turn share.
+type Attempt struct {
+	Hooks hook.Asker
+	Found *Findings
+	Meter *tally.Meter
+}
+
 // An Ask is what a job needs placed next: what its minimum is missing, or one
 // extra. Its Request holds one choice and order of tasks at a time.
 type Ask struct {
 	hook.Request
+	Attempt
 	// Need is how many tasks must be placed.
 	Need int
 	// Parts are the unplaced tasks by shape, the most constrained first. None has more than Need.
@@ -38,8 +47,9 @@ type Part struct {
 }
 
 // Ask returns what a job that is ready needs placed. It is valid until the next call.
-func (p *Placer) Ask(j *store.Job) *Ask {
+func (p *Placer) Ask(j *store.Job, attempt Attempt) *Ask {
 	a := &p.ask
+	a.Attempt = attempt
 	missing := j.Missing()
 	a.Request = hook.Request{Store: p.store, Job: j, Extra: missing <= 0, Before: a.Before[:0]}
 	a.Need, a.Parts, a.orders = max(missing, 1), a.Parts[:0], nil

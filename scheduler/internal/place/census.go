@@ -8,9 +8,9 @@ import (
 	"github.com/berth/berth/scheduler/internal/rank"
 )
 
-// takeCensus counts the nodes by what keeps a task off them, if the trace asks for that and has no count yet.
+// takeCensus counts the nodes by what keeps a task off them, if the findings ask for that and have no count yet.
 func (p *Placer) takeCensus(t *store.Task, a *Ask, fitted int) {
-	c := p.hooks.Trace.Census
+	c := a.Found.Census
 	if c == nil || c.Taken {
 		return
 	}
@@ -19,7 +19,7 @@ func (p *Placer) takeCensus(t *store.Task, a *Ask, fitted int) {
 		*c = *c.Like
 		return
 	}
-	*c = hook.Census{Taken: true, Plain: plain, Fitted: fitted, Needed: a.Need, Barred: map[store.Bar]int{}, Lacking: map[string]int{}}
+	*c = Census{Taken: true, Plain: plain, Fitted: fitted, Needed: a.Need, Barred: map[store.Bar]int{}, Lacking: map[string]int{}}
 	judge, lacking := p.ranks.Judge(t.Shape), make([]int, len(t.Shape.Request))
 	for _, n := range p.store.ByName() {
 		room := p.gauge.Room(n, a.View)
@@ -49,10 +49,10 @@ func (p *Placer) takeCensus(t *store.Task, a *Ask, fitted int) {
 	}
 }
 
-func countRefusal(c *hook.Census, v hook.Veto) {
-	i := slices.IndexFunc(c.Refused, func(r hook.Refused) bool { return r.Plugin == v.Plugin && r.Code == v.Code })
+func countRefusal(c *Census, v hook.Veto) {
+	i := slices.IndexFunc(c.Refused, func(r Refused) bool { return r.Plugin == v.Plugin && r.Code == v.Code })
 	if i < 0 {
-		i, c.Refused = len(c.Refused), append(c.Refused, hook.Refused{Veto: v})
+		i, c.Refused = len(c.Refused), append(c.Refused, Refused{Veto: v})
 	}
 	c.Refused[i].Nodes++
 }

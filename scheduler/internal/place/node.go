@@ -8,30 +8,24 @@ import (
 
 // Best returns the node for one task: a preferred one that suits it, or else the
 // one with the highest score that passes every filter, or nil.
-func (p *Placer) Best(t *store.Task, view store.View) *store.Node {
-	for _, h := range p.hooks.Preferences {
-		if h.Plugin.Busy {
-			continue
-		}
-		p.hooks.Inside = h.Plugin.ID
-		n := h.Call(t)
-		if p.hooks.Inside = 0; n != nil && p.Suits(t, n, view) {
-			return n
-		}
+func (p *Placer) Best(a *Ask, t *store.Task, view store.View) *store.Node {
+	a.Meter.Spend(1)
+	if n := a.Hooks.Preferred(t, func(n *store.Node) bool { return p.Suits(a, t, n, view) }); n != nil {
+		return n
 	}
 	judge := p.ranks.Judge(t.Shape)
 	switch {
-	case len(p.hooks.Scorers) > 0:
-		return p.scan(judge, t, view)
-	case len(p.hooks.Filters) == 0:
+	case len(a.Hooks.Scorers) > 0:
+		return p.scan(a, judge, t, view)
+	case len(a.Hooks.Filters) == 0:
 		return judge.Best(view)
 	}
-	return p.firstToPass(judge, t, view)
+	return p.firstToPass(a, judge, t, view)
 }
 
-func (p *Placer) firstToPass(judge *rank.Judge, t *store.Task, view store.View) *store.Node {
+func (p *Placer) firstToPass(a *Ask, judge *rank.Judge, t *store.Task, view store.View) *store.Node {
 	for n := range judge.Ranked(view) {
-		if p.filter(t, n, view) == nil {
+		if p.filter(a, t, n, view) == nil {
 			return n
 		}
 	}
@@ -39,14 +33,14 @@ func (p *Placer) firstToPass(judge *rank.Judge, t *store.Task, view store.View) 
 }
 
 // scan visits every node, as a scorer that sees the session demands.
-func (p *Placer) scan(judge *rank.Judge, t *store.Task, view store.View) (best *store.Node) {
+func (p *Placer) scan(a *Ask, judge *rank.Judge, t *store.Task, view store.View) (best *store.Node) {
 	highest := int64(rank.None)
 	for _, n := range p.store.ByName() {
 		score := judge.Score(n, view)
-		if score == rank.None || p.filter(t, n, view) != nil {
+		if score == rank.None || p.filter(a, t, n, view) != nil {
 			continue
 		}
-		if score += p.hooks.Score(p.candidate(t, n, view)); score > highest {
+		if score += a.Hooks.Score(p.candidate(t, n, view)); score > highest {
 			best, highest = n, score
 		}
 	}
@@ -54,33 +48,31 @@ func (p *Placer) scan(judge *rank.Judge, t *store.Task, view store.View) (best *
 }
 
 // Suits reports whether the task has room on the node and passes every filter there.
-func (p *Placer) Suits(t *store.Task, n *store.Node, view store.View) bool {
-	ok, _ := p.Judge(t, n, view)
+func (p *Placer) Suits(a *Ask, t *store.Task, n *store.Node, view store.View) bool {
+	ok, _ := p.Judge(a, t, n, view)
 	return ok
 }
 
 // Judge is Suits, and also returns the refusal of a filter that sees the session, if that is why not.
-func (p *Placer) Judge(t *store.Task, n *store.Node, view store.View) (bool, *hook.Refusal) {
+func (p *Placer) Judge(a *Ask, t *store.Task, n *store.Node, view store.View) (bool, *hook.Refusal) {
 	judge := p.ranks.Judge(t.Shape)
 	if t.Nominated == n && !judge.Takes(n, view) || t.Nominated != n && judge.Score(n, view) == rank.None {
 		return false, nil
 	}
-	refusal := p.filter(t, n, view)
+	refusal := p.filter(a, t, n, view)
 	return refusal == nil, refusal
 }
 
-func (p *Placer) filter(t *store.Task, n *store.Node, view store.View) *hook.Refusal {
-	if len(p.hooks.Filters) == 0 {
+func (p *Placer) filter(a *Ask, t *store.Task, n *store.Node, view store.View) *hook.Refusal {
+	if len(a.Hooks.Filters) == 0 {
 		return nil
 	}
-	refusal := p.hooks.Filter(p.candidate(t, n, view))
+	refusal := a.Hooks.Filter(p.candidate(t, n, view))
 	if refusal == nil {
 		return nil
 	}
-	if p.hooks.Trace.Watch(n); p.ask.Need > 1 {
-		// Which earlier tasks the filter sees follows the room on every node.
-		p.hooks.Trace.Needs |= hook.AnyNode
-	}
+	a.Found.RefusedOn = append(a.Found.RefusedOn, n)
+	a.Found.RefusedInGang = a.Found.RefusedInGang || a.Need > 1
 	return refusal
 }
 

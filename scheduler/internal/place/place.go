@@ -75,70 +75,58 @@ func (p *Placer) HoldsClaims(a *Ask, view store.View) bool {
 // Holds reports whether a given placement is admitted and fits in a view.
 func (p *Placer) Holds(a *Ask, view store.View, placed []hook.Assignment) bool {
 	a.View = view
-	if a.UseAssigned(placed); p.hooks.Admit(&a.Request) != nil {
+	if a.UseAssigned(placed); a.Hooks.Admit(&a.Request) != nil {
 		return false
 	}
 	defer p.store.Rollback(p.store.Mark())
 	for i, at := range placed {
-		if !p.Suits(at.Task, at.Node, view) {
+		if !p.Suits(a, at.Task, at.Node, view) {
 			return false
 		}
-		p.show(at, i == len(placed)-1)
+		p.show(a, at, i == len(placed)-1)
 	}
-	return p.hooks.CheckPlacement(&a.Request, placed) == nil
+	return a.Hooks.CheckPlacement(&a.Request, placed) == nil
 }
 
 // show places a task in the trial, unless nobody is left to see it.
-func (p *Placer) show(at hook.Assignment, last bool) {
-	if !last || len(p.hooks.PlacementChecks) > 0 {
+func (p *Placer) show(a *Ask, at hook.Assignment, last bool) {
+	if !last || len(a.Hooks.PlacementChecks) > 0 {
 		p.store.TryPlace(at.Task, at.Node)
 	}
 }
 
 // try asks for admission of the request's tasks, and places them in order.
 func (p *Placer) try(a *Ask) bool {
-	if p.hooks.Admit(&a.Request) != nil {
+	if a.Hooks.Admit(&a.Request) != nil {
 		return false
 	}
 	p.Note(a)
-	if len(a.Tasks) > 1 && !p.exhaustive && p.hooks.Trace.Census == nil && !p.totalRoom(a) {
+	if len(a.Tasks) > 1 && !p.exhaustive && a.Found.Census == nil && !p.totalRoom(a) {
 		return false
 	}
 	defer p.store.Rollback(p.store.Mark())
 	p.placed = p.placed[:0]
 	for i, t := range a.Tasks {
-		at := hook.Assignment{Task: t, Node: p.Best(t, a.View)}
+		at := hook.Assignment{Task: t, Node: p.Best(a, t, a.View)}
 		if at.Node == nil {
 			p.takeCensus(t, a, i)
 			return false
 		}
 		p.placed = append(p.placed, at)
-		p.show(at, i == len(a.Tasks)-1)
+		p.show(a, at, i == len(a.Tasks)-1)
 	}
-	if p.hooks.CheckPlacement(&a.Request, p.placed) != nil {
-		// Other nodes may be chosen next time, for any reason that a scorer has.
-		p.hooks.Trace.Needs |= hook.AnyNode
-		p.hooks.Trace.Personal = p.hooks.Trace.Personal || len(p.hooks.Scorers)+len(p.hooks.Preferences) > 0
+	if a.Hooks.CheckPlacement(&a.Request, p.placed) != nil {
+		a.Found.PlacementRefused = true
 		return false
 	}
 	return true
 }
 
-// Note records in the trace that the request was admitted, so that room is what it waits for.
+// Note records that the request was admitted, so that room is what it waits for.
 func (p *Placer) Note(a *Ask) {
-	trace := p.hooks.Trace
-	trace.Admitted = true
-	trace.Needs |= hook.MoreRoom
-	if a.Unlike() {
-		trace.Needs |= hook.AnyNode
-		// A hook that has not refused gives no hint of when it would steer an early task elsewhere.
-		if len(p.hooks.Filters)+len(p.hooks.Scorers)+len(p.hooks.Preferences) > 0 {
-			trace.Needs |= hook.Anything
-		}
-	}
-	if len(p.hooks.CachedFilters) > 0 && p.Filtered(a) {
-		trace.Needs |= hook.AnyRoom
-	}
+	a.Found.Admitted = true
+	a.Found.Unlike = a.Unlike()
+	a.Found.Filtered = len(p.hooks.CachedFilters) > 0 && p.Filtered(a)
 }
 
 // Filtered reports whether a cached filter has a say on any of the ask's tasks.
@@ -167,7 +155,7 @@ func (p *Placer) fill(a *Ask, order []int) bool {
 	a.tasks = a.tasks[:0]
 	for _, part := range order {
 		for _, t := range a.Parts[part].Tasks {
-			n := p.Best(t, a.View)
+			n := p.Best(a, t, a.View)
 			if n == nil {
 				break
 			}
@@ -180,6 +168,3 @@ func (p *Placer) fill(a *Ask, order []int) bool {
 	}
 	return false
 }
-
-// Current returns what the last call of [Placer.Ask] did.
-func (p *Placer) Current() *Ask { return &p.ask }

@@ -23,7 +23,8 @@ type Ranks struct {
 	exhaustive bool
 
 	judges Shelf[*store.Shape, Judge]
-	sweeps int
+	// epoch is that of the hooks when the judges were made.
+	sweeps, epoch int
 	// distinct hides the twins of an empty node, and all is for when a filter may tell those apart.
 	distinct, all sheet
 
@@ -41,6 +42,10 @@ func New(s *store.Store, hooks *hook.Set, exhaustive bool) *Ranks {
 
 // Judge returns the shape's judge.
 func (r *Ranks) Judge(shape *store.Shape) *Judge {
+	if r.epoch != r.hooks.Epoch {
+		r.epoch = r.hooks.Epoch
+		r.judges.Forget(func(*store.Shape) bool { return true })
+	}
 	var j *Judge
 	if r.exhaustive {
 		j = &Judge{}

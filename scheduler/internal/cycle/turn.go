@@ -1,0 +1,132 @@
+package cycle
+
+import (
+	"slices"
+
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/evict"
+	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/solve"
+	"github.com/berth/berth/scheduler/internal/wake"
+)
+
+// tryAll gives jobs turns until none is active or the work limit cuts it short, and returns the work so far.
+func (c *Cycle) tryAll(work int) int {
+	for {
+		c.catchUp()
+		j, ok := c.backlog.next()
+		c.cut = ok && c.config.WorkLimit > 0 && work >= c.config.WorkLimit
+		if c.cut || !ok {
+			return work
+		}
+		work += c.try(j)
+	}
+}
+
+// catchUp lets everything that follows from the last commit follow.
+func (c *Cycle) catchUp() {
+	c.settle()
+	for c.claims.dropOneUnmet() {
+		c.settle()
+	}
+	c.parked.CatchUp()
+}
+
+// try gives a job its turn, and returns the work that this took.
+func (c *Cycle) try(j *store.Job) (work int) {
+	if j.Backoff.Holds(c.Store.Now) {
+		c.backlog.file(j)
+		return 0
+	}
+	again := j.Book.RefusedIn == c.round
+	if again && c.plan.Claims(j) && !c.config.Exhaustive {
+		// It cannot act in this plan, so the rest of that need not keep waking it.
+		c.awaitNextPlan(j)
+		return 0
+	}
+
+	var proposal solve.Proposal
+	var failure *solve.Failure
+	yields := false
+	broke := c.guard(func() {
+		proposal, failure = c.attempt(j)
+		yields = failure == nil && c.yields(j, &proposal)
+	})
+	switch {
+	case broke != nil:
+		c.backOff(j, broke)
+	case yields:
+		return 0
+	case failure == nil:
+		c.commit(j, &proposal)
+		return len(proposal.Placed) + len(proposal.Victims)
+	default:
+		j.Book.RefusedIn = c.round
+		c.backlog.park(j, wake.DepsOf(failure, c.Store.Now))
+		// If a second refusal counted, jobs that keep being woken could starve all those behind them.
+		if again || c.config.Exhaustive {
+			return 0
+		}
+	}
+	return 1
+}
+
+// attempt is the solver's, counted.
+func (c *Cycle) attempt(j *store.Job) (solve.Proposal, *solve.Failure) {
+	c.counts.attempts.Add(1)
+	proposal, failure := c.solver.Attempt(j, nil)
+	for _, search := range c.solver.LastSearches() {
+		if search.Outcome == evict.OutOfBudget {
+			c.counts.exhausted.Add(1)
+		}
+		if search.Outcome != evict.NoCandidates && search.Action == evict.Requeue {
+			c.counts.rollbacks.Add(1)
+		}
+	}
+	return proposal, failure
+}
+
+// yields reports whether a job that can act must wait, for the next plan or for other lanes.
+func (c *Cycle) yields(j *store.Job, p *solve.Proposal) bool {
+	if c.plan.Claims(j) {
+		c.awaitNextPlan(j)
+		return true
+	}
+	return len(c.Hooks.LaneOrders) > 0 && c.backlog.yield(j, func() []int { return c.solver.LaneRank(j, p) })
+}
+
+func (c *Cycle) awaitNextPlan(j *store.Job) {
+	c.backlog.park(j, wake.Deps{Changes: wake.Of(wake.NextPlan)})
+}
+
+// guard runs hooks, and undoes their trial even if one fails.
+func (s *shared) guard(work func()) *hook.Failure {
+	failure := s.Hooks.Guard(work)
+	s.Store.Rollback(0)
+	return failure
+}
+
+// backOff makes a job wait after a hook has failed in its turn.
+func (s *shared) backOff(j *store.Job, failure *hook.Failure) {
+	s.failed(j, failure)
+	if !j.Backoff.Holds(s.Store.Now) {
+		s.Store.BackOff(j)
+	}
+}
+
+// call runs one hook outside any job's turn, and reports its failure, about a job or nil.
+func (s *shared) call(p *hook.Plugin, about *store.Job, fn func()) (ok bool) {
+	failure := s.Hooks.Call(p, fn)
+	if failure != nil {
+		s.failed(about, failure)
+	}
+	return failure == nil
+}
+
+func (s *shared) tellAll(hooks []hook.Fn[func()]) {
+	for _, h := range hooks {
+		s.call(h.Plugin, nil, h.Call)
+	}
+}
+
+func (s *shared) does(action string) bool { return slices.Contains(s.config.Evicting, action) }

@@ -1,0 +1,65 @@
+package evict
+
+import (
+	"cmp"
+
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/hook"
+)
+
+// A Plan is victims, with where the job goes once they have left. The zero Plan is none.
+type Plan struct {
+	Placed  []hook.Assignment
+	Victims []Victim
+	// Moves, for [Consolidate], say where each victim's room is held.
+	Moves []hook.Assignment
+}
+
+// A Victim is a task with the action that takes it.
+type Victim struct {
+	Task   *store.Task
+	Action string
+}
+
+// A Failure is the facts of a search that found no plan. Package wake derives from them what could change that.
+type Failure struct {
+	Action  string
+	Outcome Outcome
+	Steps   int
+	// Relieved says that some victims would get the job admitted.
+	Relieved bool
+	// Recent says that the plan in hand protects a candidate.
+	Recent bool
+	// Circle says that the circle rule protects one.
+	Circle bool
+	// Gangs says that a candidate has fellows, which decide what goes with it.
+	Gangs bool
+	// Filtered says that a filter refused a node on which victims had made room.
+	Filtered bool
+	// Elsewhere says that victims lacked room to move to, on any node.
+	Elsewhere bool
+	// Shielded is, of the candidates whose last eviction failed, the first that may go again.
+	Shielded *store.Task
+}
+
+// An Outcome is how a search for victims failed.
+type Outcome uint8
+
+// The outcomes, from the least telling to the most.
+const (
+	NoCandidates Outcome = iota
+	NotEnough
+	Recent
+	OutOfBudget
+)
+
+func (f *Failure) shield(t *store.Task) {
+	if f.Shielded == nil || CompareShields(t, f.Shielded) < 0 {
+		f.Shielded = t
+	}
+}
+
+// CompareShields orders tasks whose last eviction failed by when they may go again.
+func CompareShields(a, b *store.Task) int {
+	return cmp.Or(a.Shield.Until.Compare(b.Shield.Until), cmp.Compare(a.Token, b.Token))
+}

@@ -1,0 +1,60 @@
+package place
+
+import (
+	"time"
+
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/hook"
+)
+
+// Findings are the facts that the search for nodes met in one attempt. If the
+// attempt fails, package wake derives from them what could change that.
+type Findings struct {
+	// Admitted says that the job got as far as a search for nodes or victims.
+	Admitted bool
+	// Unlike says that tasks of different shapes were placed together, so that where one went mattered to the next.
+	Unlike bool
+	// Filtered says that a cached filter has a say on some of the tasks.
+	Filtered bool
+	// RefusedOn are the nodes on which a filter that sees the session refused a task. One may be listed twice.
+	RefusedOn []*store.Node
+	// RefusedInGang says that such a filter refused a task while it could see others of the request placed.
+	RefusedInGang bool
+	// PlacementRefused says that a placement check refused.
+	PlacementRefused bool
+	// Related says that a constraint between tasks had a say, so that a change on any node may matter.
+	Related bool
+	// Offered says that a plugin offered sets of nodes, which any change may alter.
+	Offered bool
+	// Until, unless zero, is when one of the core's own constraints eases by itself.
+	Until time.Time
+
+	// Census, unless nil, is to be filled in by the first task that finds no node.
+	Census *Census
+}
+
+// Reset empties the findings, keeping their memory.
+func (f *Findings) Reset() { *f = Findings{RefusedOn: store.Reuse(f.RefusedOn)} }
+
+// A Census says why no node took a task.
+type Census struct {
+	Taken bool
+	// Plain says that it is of idle room, with no claims lifted.
+	Plain bool
+	// Like, unless nil, is that of another job of the class, which may be copied.
+	Like *Census
+	// Fitted tasks of Needed had found a node before it.
+	Fitted, Needed int
+	// Barred, Lacking and Refused count nodes by what keeps the task off them.
+	Barred  map[store.Bar]int
+	Lacking map[string]int
+	Refused []Refused
+	// Held counts the nodes on which only other jobs' claims do.
+	Held int
+}
+
+// Refused is a cached filter's refusal with the number of nodes that it holds for.
+type Refused struct {
+	hook.Veto
+	Nodes int
+}

@@ -1,0 +1,67 @@
+package solve
+
+import (
+	"slices"
+
+	"github.com/berth/berth/internal/store"
+)
+
+// A Problem is one rung of the ladder: the room that the job in hand may count on.
+type Problem struct {
+	// View says whether the room of leaving tasks counts.
+	View store.View
+	// Lifted are the jobs whose claims it may take.
+	Lifted []*store.Job
+	// Action, unless empty, is the one whose victims it may take.
+	Action string
+}
+
+// ladder yields the problems of the job in hand, the gentlest first. A rung is
+// worked out only once those before it have failed.
+func (s *Solver) ladder(yield func(Problem) bool) {
+	j := s.ask.Job
+
+	// 1. Idle room. That is all that an extra may use.
+	if !yield(Problem{View: store.Now}) || s.ask.Extra {
+		return
+	}
+
+	// 2. Idle room that less important jobs have claimed.
+	s.ask.Remember()
+	rivals := s.outrankable(j)
+	if !each(rivals, Problem{View: store.Now}, yield) {
+		return
+	}
+
+	// A job whose claims can be met waits for them, and evicts no more (G6).
+	if len(j.Claims) > 0 {
+		return
+	}
+	s.failure.Evicts = true
+
+	// 3. Room that is being released.
+	later := Problem{View: store.Later}
+	if s.Store.Leavers > 0 && !(yield(later) && each(rivals, later, yield)) {
+		return
+	}
+
+	// 4. Each action's victims. Claims are taken before victims, since a claim has no work to lose.
+	rivals = slices.DeleteFunc(rivals, func(jobs []*store.Job) bool { return !s.outranksUnaided(jobs) })
+	for _, action := range s.Evicting {
+		evicting := Problem{View: store.Later, Action: action}
+		if !each(rivals, evicting, yield) || !yield(evicting) {
+			return
+		}
+	}
+}
+
+// each yields a problem with each set of claims lifted in turn, and reports whether to go on.
+func each(rivals [][]*store.Job, p Problem, yield func(Problem) bool) bool {
+	for _, jobs := range rivals {
+		p.Lifted = jobs
+		if !yield(p) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,70 @@
+package solve
+
+import (
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/evict"
+	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/place"
+)
+
+// Allocate is the action that evicts nobody.
+const Allocate = "allocate"
+
+// A Proposal is what a job can do. Nothing of it has been committed.
+type Proposal struct {
+	// Plan is where the tasks go, and who must leave first.
+	evict.Plan
+	// View says whether the tasks are bound now, or claim room for later.
+	View   store.View
+	Action string
+	// Outranked are the jobs whose claims it takes.
+	Outranked []*store.Job
+	// Extra says that the job has its minimum already.
+	Extra bool
+}
+
+// A Failure is the facts of an attempt that found no way to start a job. Package
+// wake derives from them what could change that, and Explain what to tell people.
+type Failure struct {
+	// Log has the plugins' refusals, and Hooks are those that applied to the job.
+	hook.Log
+	Hooks *hook.JobHooks
+	// Parts are the tasks that were to be placed, by shape.
+	Parts []place.Part
+	// Nodes is what the search for nodes met.
+	Nodes place.Findings
+	// Evicts says that the job got as far as the rungs that count on leaving tasks and victims.
+	Evicts bool
+	// Searches are those rungs' searches for victims.
+	Searches []evict.Failure
+	// FreshClaims says that the plan in hand protects a claim that the job would outrank.
+	FreshClaims bool
+}
+
+func (f *Failure) reset(census *place.Census) {
+	f.Log.Reset()
+	f.Nodes.Reset()
+	f.Nodes.Census = census
+	f.Parts, f.Searches = nil, store.Reuse(f.Searches)
+	f.Evicts, f.FreshClaims = false, false
+}
+
+// PlanInHand is the plan that a cycle is making. It does not evict what it binds, or take what it claims.
+type PlanInHand struct {
+	// Start is the last token before the plan.
+	Start uint64
+	// PreemptibleBinds counts the preemptible tasks that it binds.
+	PreemptibleBinds int
+	// Reissues says that it repeats the binds that were not confirmed before a restart.
+	Reissues bool
+}
+
+// Protects reports whether the plan binds the task, or makes its job's claims.
+func (p *PlanInHand) Protects(t *store.Task) bool {
+	return t.Token > p.Start || p.Claims(t.Job) || p.Reissues && !t.Confirmed
+}
+
+// Claims reports whether the plan makes the job's claims.
+func (p *PlanInHand) Claims(j *store.Job) bool {
+	return len(j.Claims) > 0 && j.Claims[0].Token > p.Start
+}

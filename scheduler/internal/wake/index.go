@@ -1,0 +1,185 @@
+package wake
+
+import (
+	"slices"
+
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/queue"
+	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/solve"
+	"github.com/berth/berth/scheduler/internal/tally"
+)
+
+// An Index finds the parked classes that a change concerns.
+//
+// Invariant: a parked class is in the list of everything that its last attempt
+// depended on, and leaves all its lists when it wakes.
+type Index struct {
+	hooks  *hook.Set
+	failed func(*store.Job, *hook.Failure)
+	hints  hintCounts
+
+	all     waiters
+	changes [changeKinds]waiters
+	topics  map[topic]*waiters
+	// masks are the values of Sleeps that have been in a topic.
+	masks []uint32
+	room  roomChanges
+	// unchecked says that something has changed since the recheck hooks last ran.
+	unchecked bool
+}
+
+// A topic is something that a plugin's refusal listens for.
+type topic struct {
+	kind    topicKind
+	quota   string
+	inQuota bool
+	sleeps  uint32
+	plugin  *hook.Plugin
+}
+
+type topicKind uint8
+
+const (
+	// events are those that a refusal does not sleep through.
+	events topicKind = iota + 1
+	// victims are changes in what is evictable inside a quota.
+	victims
+	// notices are a plugin's outside state, its alarms and its own calls.
+	notices
+)
+
+// New returns an empty index. failed is told of each hook that fails.
+func New(solver *solve.Solver, counters *tally.Table, failed func(*store.Job, *hook.Failure)) *Index {
+	return &Index{
+		hooks: solver.Hooks, failed: failed, topics: map[topic]*waiters{},
+		hints: hintCounts{table: counters}, room: roomChanges{solver: solver},
+	}
+}
+
+// Park puts the class of a job in a queue to sleep, until one of its dependencies changes.
+func Park[K comparable](x *Index, q *queue.Queue[*store.Job, K], t queue.Ticket, d *Deps) {
+	state := queue.Parked
+	if d.Gated {
+		state = queue.Gated
+	}
+	s := &sleeper{shapes: d.Shapes, nodes: d.Nodes, evicts: d.Evicts}
+	s.class = q.Park(t, state, d.Until, func() { x.forget(s) })
+	x.all.add(s, hook.Veto{})
+	for kind := range changeKinds {
+		if d.Changes.Has(kind) {
+			x.changes[kind].add(s, hook.Veto{})
+		}
+	}
+	for _, v := range d.Vetoes {
+		x.listen(s, v, d.Gated)
+	}
+}
+
+func (x *Index) listen(s *sleeper, v hook.Veto, gated bool) {
+	about := topic{kind: events, sleeps: v.Sleeps}
+	if v.InQuota {
+		about.quota, about.inQuota = v.Quota, true
+	}
+	if !slices.Contains(x.masks, v.Sleeps) {
+		x.masks = append(x.masks, v.Sleeps)
+	}
+	x.listFor(about).add(s, v)
+	x.listFor(topic{kind: notices, plugin: v.Plugin}).add(s, v)
+	if v.Admission && v.InQuota && gated {
+		x.listFor(topic{kind: victims, quota: v.Quota, inQuota: true}).add(s, v)
+	}
+}
+
+func (x *Index) listFor(t topic) *waiters {
+	list := x.topics[t]
+	if list == nil {
+		list = &waiters{topic: t}
+		x.topics[t] = list
+	}
+	return list
+}
+
+func (x *Index) forget(s *sleeper) {
+	for _, w := range s.waiters {
+		w.list.remove(w)
+		if w.list.len() == 0 && w.list.topic.kind != 0 {
+			delete(x.topics, w.list.topic)
+		}
+	}
+	s.waiters = nil
+}
+
+// Awaited reports whether any class waits for a kind of change.
+func (x *Index) Awaited(kind Change) bool { return x.changes[kind].len() > 0 }
+
+// Wake wakes the classes that wait for a kind of change.
+func (x *Index) Wake(kind Change) { x.changes[kind].wakeAll() }
+
+// WakeAll wakes every class.
+func (x *Index) WakeAll() { x.all.wakeAll() }
+
+func (x *Index) refusedBy(p *hook.Plugin) *waiters { return x.topics[topic{kind: notices, plugin: p}] }
+
+// WakeRefusedBy wakes the classes that a plugin has refused.
+func (x *Index) WakeRefusedBy(p *hook.Plugin) { x.refusedBy(p).wakeAll() }
+
+// WakeRefusedIf wakes those of them whose first job and refusal pass a test.
+func (x *Index) WakeRefusedIf(p *hook.Plugin, concerns func(*store.Job, *hook.Refusal) bool) {
+	x.refusedBy(p).wakeIf(func(w *waiter) bool { return concerns(w.class.First(), w.veto.Refusal) })
+}
+
+// WakeForVictims wakes the classes that new victims in a quota concern, of those whose first job passes a test.
+func (x *Index) WakeForVictims(q *store.Quota, mayTake func(*store.Job) bool) {
+	concerns := func(w *waiter) bool { return mayTake(w.class.First()) }
+	x.changes[Victims].wakeIf(concerns)
+	for ; q != nil && len(x.topics) > 0; q = q.Parent {
+		x.topics[topic{kind: victims, quota: q.Name, inQuota: true}].wakeIf(concerns)
+	}
+}
+
+// Hear wakes the classes whose refusal an event could change. Those that wait for room wake in [Index.CatchUp].
+func (x *Index) Hear(e *store.Event) {
+	x.unchecked = true
+	if e.Kind == store.Noted || x.all.len() == 0 {
+		return
+	}
+	x.Wake(Anything)
+	if e.Node != nil {
+		x.Wake(AnyNode)
+		x.noteRoom(e)
+	}
+	if j := e.Job; j != nil && j.Placed() > 0 && (j.Size+j.Departed > 1 || e.Kind == store.JobChanged) {
+		x.Wake(Gangs)
+	}
+	if e.Reweighed || e.Cause == store.CauseEvictionFailed {
+		x.WakeForVictims(e.Quota, func(*store.Job) bool { return true })
+		x.Wake(MoreRoom)
+	}
+	if e.Kind == store.Notified {
+		x.WakeRefusedBy(x.hooks.Named(e.Cause))
+	}
+	x.askHints(e)
+}
+
+// CatchUp wakes the classes that a run of changes concerns, as things now are. Call it before each job's turn.
+func (x *Index) CatchUp() {
+	x.wakeForRoom()
+	if x.unchecked {
+		x.unchecked = false
+		x.recheck()
+	}
+}
+
+// recheck lets each plugin that keeps jobs parked look at the settled state.
+func (x *Index) recheck() {
+	for _, h := range x.hooks.Rechecks {
+		if x.refusedBy(h.Plugin).len() == 0 {
+			continue
+		}
+		if failure := x.hooks.Call(h.Plugin, h.Call); failure != nil {
+			x.failed(nil, failure)
+			x.WakeRefusedBy(h.Plugin)
+		}
+	}
+}

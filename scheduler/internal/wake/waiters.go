@@ -1,0 +1,68 @@
+package wake
+
+import (
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/queue"
+	"github.com/berth/berth/scheduler/internal/hook"
+)
+
+// A sleeper is one parked class.
+type sleeper struct {
+	class   queue.Sleeper[*store.Job]
+	shapes  []*store.Shape
+	nodes   []*store.Node
+	evicts  bool
+	waiters []*waiter
+}
+
+// A waiter is a sleeper's place in one list.
+type waiter struct {
+	*sleeper
+	// veto is the refusal on whose account it is there, if any.
+	veto hook.Veto
+	list *waiters
+	at   int
+}
+
+// waiters are the sleepers that wait for one thing, in no order. The nil list is empty.
+type waiters struct {
+	topic   topic
+	members []*waiter
+}
+
+func (l *waiters) len() int {
+	if l == nil {
+		return 0
+	}
+	return len(l.members)
+}
+
+func (l *waiters) add(s *sleeper, v hook.Veto) {
+	w := &waiter{s, v, l, len(l.members)}
+	l.members = append(l.members, w)
+	s.waiters = append(s.waiters, w)
+}
+
+func (l *waiters) remove(w *waiter) {
+	last := len(l.members) - 1
+	l.members[last].at, l.members[w.at] = w.at, l.members[last]
+	l.members[last] = nil
+	l.members = l.members[:last]
+	if last == 0 {
+		l.members = store.Reuse(l.members)
+	}
+}
+
+// wakeIf wakes the members that something concerns. Waking one moves the last
+// members into the gaps, so going backward skips none.
+func (l *waiters) wakeIf(concerns func(*waiter) bool) {
+	for i := l.len() - 1; i >= 0; i = min(i, l.len()) - 1 {
+		if w := l.members[i]; concerns(w) {
+			w.class.Wake()
+		}
+	}
+}
+
+func (l *waiters) wakeAll() { l.wakeIf(everyone) }
+
+func everyone(*waiter) bool { return true }
