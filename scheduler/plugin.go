@@ -40,5 +40,6 @@ type muted struct {
 
 func (m muted) Register(r *Registry) error {
 	r.off = append(r.off, m.hooks...)
+	r.plugin.Value = m.Plugin
 	return m.Plugin.Register(r)
 }

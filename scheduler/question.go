@@ -47,6 +47,16 @@ func (r Request) Displaces() bool { return r.request.Displaces }
 // Victims returns the tasks that would be evicted, so far.
 func (r Request) Victims() []cache.Task { return convert(r.request.Evicted(), taskView) }
 
+// Outranked returns the jobs whose claims it would take.
+func (r Request) Outranked() (jobs []cache.Job) {
+	for _, j := range r.request.Lifted {
+		if j.Claims[0].Phase != store.Claimed {
+			jobs = append(jobs, jobView(j))
+		}
+	}
+	return jobs
+}
+
 // Freed returns what victims and outranked claims give up inside the job's own quota.
 func (r Request) Freed(resource cache.Resource) int64 {
 	p := store.Ref[store.Resource](resource).Get()
@@ -136,6 +146,8 @@ type Pool struct {
 	// gang. In the session the earlier victims are leaving, and the unit is not yet. Fewer
 	// earlier victims from the pool must never turn a yes into a no.
 	MayTake func(unit []cache.Task) bool
+	// Widens promises that the pool holds every set of victims of this plugin's pools before it.
+	Widens bool
 	// Limit says why the pool is no larger, and so what could make it grow. It
 	// is part of the job's explanation if no plan is found. [Allow] promises that
 	// the pool leaves out nothing that it could ever hold.

@@ -88,10 +88,13 @@ func (r *Registry) AddCachedNodeOrderFn(fn func(cache.Shape) func(cache.NodeStat
 	add(r, NodeOrderHook, &r.hooks.CachedScorers, fn)
 }
 
-// CacheDropper returns a function that drops every kept answer of a cached filter or
-// scorer, so that they are asked about each shape afresh. A plugin calls it when what they
-// depend on has changed, such as a price: from a change, event, cycle or notify hook, never in a trial.
-func (r *Registry) CacheDropper() (drop func()) { return r.session.cycle().DropCaches }
+// AddCacheVersionFn adds a hook for a plugin whose cached filters or scorers also
+// depend on something slow, such as a price that comes by [Notify]. It is asked before each
+// cycle's first attempt, and before each question such as [Scheduler.Explain]. When the
+// number differs from the last, all cached answers are dropped.
+func (r *Registry) AddCacheVersionFn(fn func(*Session) uint64) {
+	add(r, "", &r.hooks.CacheVersions, func() uint64 { return fn(r.session) })
+}
 
 // AddDeviceOrderFn adds a scorer of the devices that have room for a share, on the
 // node that has been chosen. The highest sum wins, then the fullest device, then the
@@ -198,7 +201,7 @@ func (r *Registry) AddLaneOrderFn(fn func(*Session, Request) int) {
 // takes nothing. A refusal keeps the action from evicting for this request.
 func (r *Registry) AddVictimPoolFn(fn func(*Session, Request, Action) ([]Pool, Verdict)) {
 	poolOf := func(p Pool) hook.Pool {
-		pool := hook.Pool{Plugin: r.plugin, Name: p.Name, Admits: p.Admits, MayTake: p.MayTake, Limit: p.Limit.refusal}
+		pool := hook.Pool{Plugin: r.plugin, Name: p.Name, Admits: p.Admits, MayTake: p.MayTake, Widens: p.Widens, Limit: p.Limit.refusal}
 		if p.Quotas != nil {
 			pool.Quotas = make([]*store.Quota, 0, len(p.Quotas))
 		}
@@ -227,7 +230,16 @@ func (r *Registry) AddVictimFilterFn(fn func(*Session, Victim) Verdict) {
 // budget. It is asked as a set grows, and last of the final set. A refusal sends
 // the search on to other sets. If it refuses a set, it must refuse every larger one.
 func (r *Registry) AddVictimSetFilterFn(fn func(*Session, VictimSet) Verdict) {
+	r.AddVictimSetFilterWhenFn(func(Action, string) bool { return true }, fn)
+}
+
+// AddVictimSetFilterWhenFn is [Registry.AddVictimSetFilterFn] for a filter that has a
+// say only on some actions and pools. It saves listing the victims of the others.
+func (r *Registry) AddVictimSetFilterWhenFn(when func(action Action, pool string) bool, fn func(*Session, VictimSet) Verdict) {
 	add(r, "", &r.hooks.SetFilters, func(q *hook.Request, action, pool string) *hook.Refusal {
+		if !when(Action(action), pool) {
+			return nil
+		}
 		return r.refusal(fn(r.session, VictimSet{Request{q}.Victims(), Action(action), Request{q}, pool}))
 	})
 }

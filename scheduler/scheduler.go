@@ -77,7 +77,7 @@ func New(opts ...Option) (*Scheduler, error) {
 }
 
 func (s *Scheduler) register(p Plugin) (err error) {
-	owner := &hook.Plugin{Name: p.Name(), ID: len(s.hooks.Plugins) + 1}
+	owner := &hook.Plugin{Name: p.Name(), Value: p, ID: len(s.hooks.Plugins) + 1}
 	s.hooks.Plugins = append(s.hooks.Plugins, owner)
 	r := &Registry{scheduler: s, session: s.session, hooks: s.hooks, plugin: owner}
 	if failure := s.hooks.Call(owner, func() { err = p.Register(r) }); failure != nil {

@@ -38,6 +38,14 @@ func (s *Session) Waiting() iter.Seq[cache.Job] {
 	}
 }
 
+// WaitingClasses is [Session.Waiting] without the nominated jobs, and with only the
+// first of those that are alike in all that [Verdict.ForClass] names. It costs no more for a long class.
+func (s *Session) WaitingClasses() iter.Seq[cache.Job] {
+	return func(yield func(cache.Job) bool) {
+		s.cycle().EachWaitingClass(func(j *store.Job) bool { return yield(jobView(j)) })
+	}
+}
+
 // CollectRequeueCandidates returns the jobs that nomination hooks put forward,
 // merged by job, with the largest overrun first.
 func (s *Session) CollectRequeueCandidates() []RequeueCandidate {
@@ -55,6 +63,22 @@ func (s *Session) WakeAt(t time.Time) { s.cycle().WakeAt(t.UTC()) }
 // and recheck hooks, where one test saves asking a hint for every refusal.
 func (s *Session) Wake(code string) {
 	s.cycle().WakeIf(func(_ *store.Job, r *hook.Refusal) bool { return r.Code == code })
+}
+
+// WakeKey is [Session.Wake] for the refusals with that [Verdict.Key].
+func (s *Session) WakeKey(key uint64) { s.cycle().WakeKey(key) }
+
+// StateChanged has [Registry.KeepState] ask for the plugin's state after this cycle, though nothing else has changed.
+func (s *Session) StateChanged() { s.cycle().StateChanged() }
+
+// PluginOf returns the scheduler's first plugin of type T, for a host that did not make it itself.
+func PluginOf[T Plugin](s *Session) (plugin T, ok bool) {
+	for _, p := range s.cycle().Hooks.Plugins {
+		if plugin, ok = p.Value.(T); ok {
+			break
+		}
+	}
+	return plugin, ok
 }
 
 // WakeIf is [Session.Wake] for the refusals that pass a test. The job stands for all that the refusal parked.

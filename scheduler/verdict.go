@@ -90,6 +90,11 @@ func (v Verdict) WakeOn(kinds ...EventKind) Verdict {
 	})
 }
 
+// Key gives the refusal a number other than zero, by which [Session.WakeKey] finds it without a look at any other.
+func (v Verdict) Key(key uint64) Verdict {
+	return v.with(func(r *hook.Refusal) { r.Key = key })
+}
+
 // ForClass promises that the refusal holds for every waiting job with the same
 // shapes, number of missing tasks, priority, quota and preemptibility. One
 // refusal then parks them all.

@@ -251,7 +251,9 @@ func (l *lockstep) checkSleep(now time.Time, plain scheduler.Plan) *Failure {
 			continue
 		}
 		lasting := func(r *scheduler.Reason) bool { return r.Plugin != "" && (r.Until.IsZero() || r.Until.After(now)) }
-		ended := func(r *scheduler.Reason) bool { return lasting(r) && !slices.Contains(l.policy.refusers[e.Job], r.Plugin) }
+		ended := func(r *scheduler.Reason) bool {
+			return lasting(r) && !slices.Contains(l.policy.refusers[e.Job], r.Plugin)
+		}
 		if r := cmp.Or(find(e.Reasons, ended), find(e.Reasons, lasting)); r != nil {
 			return broke(Deadline, "it refused job %s with %q, and the next wake-up was %s, but with no call since the job can act at %v",
 				e.Job, r.Code, asked, now.Sub(script.Start())).by(r.Plugin)

@@ -39,8 +39,16 @@ func (b *backlog) init(s *shared, parked *wake.Index) {
 	b.queue = queue.New[*store.Job, classKey](b.compare)
 }
 
+// classOf returns a job's class in the queue. Without shortcuts each job has its own.
 func (s *shared) classOf(j *store.Job) classKey {
-	if s.config.Exhaustive || j.Placed()+len(j.Claims) > 0 || j.Missing() <= 0 {
+	if s.config.Exhaustive {
+		return classKey{}
+	}
+	return s.likenessOf(j)
+}
+
+func (s *shared) likenessOf(j *store.Job) classKey {
+	if j.Presence != store.Set || j.Placed()+len(j.Claims) > 0 || j.Missing() <= 0 {
 		return classKey{}
 	}
 	shape := j.Groups[0].Shape
@@ -98,7 +106,7 @@ func (b *backlog) takeIfTimeless(j *store.Job) bool {
 
 func (b *backlog) settle(j *store.Job) {
 	j.Book.Unsettled = false
-	b.waiting.set(j, j.Ready() && j.Missing() > 0)
+	b.setWaiting(j, j.Ready() && j.Missing() > 0)
 	if j.Book.Ticket == 0 || j.Backoff.Holds(b.Store.Now) {
 		b.file(j)
 	}

@@ -50,6 +50,7 @@ type Cycle struct {
 	// allowanceEnds are the times at which hooks said that they might no longer allow.
 	allowanceEnds timeline.Timeline[int64]
 
+	versions  cacheVersions
 	diagnoses diagnoses
 	done      Done
 	// cut says that the last cycle stopped at its work limit, and disturbed that something has changed since.
@@ -130,6 +131,7 @@ func (c *Cycle) Run() Done {
 
 	// 1. Give the cycle's time to what was reported, and act on the deadlines that have come.
 	c.settle()
+	c.CheckCaches()
 	c.expire()
 	if c.claims.stale {
 		c.short.retryAt = c.Store.Now

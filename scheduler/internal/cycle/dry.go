@@ -21,6 +21,7 @@ func (c *Cycle) Dry(fn func()) {
 	}(c.plan, c.meter.Steps())
 	c.dry, c.tally.Paused = true, true
 	c.plan = solve.PlanInHand{Start: c.Store.Seq}
+	c.CheckCaches()
 	fn()
 }
 

@@ -1,6 +1,7 @@
 package cycle
 
 import (
+	"slices"
 	"time"
 
 	"github.com/berth/berth/internal/store"
@@ -53,9 +54,43 @@ func (c *Cycle) NoteAllowance(end time.Time) {
 	}
 }
 
-// DropCaches drops what cached hooks have answered, and has all that followed from it checked again.
-func (c *Cycle) DropCaches() {
-	c.Hooks.Epoch++
+// WakeKey wakes the classes that the plugin whose hook is running has refused with a key.
+func (c *Cycle) WakeKey(key uint64) {
+	if p := c.Hooks.Running(); p != nil && !c.dry {
+		c.parked.WakeKey(p, key)
+	}
+}
+
+// StateChanged notes that the plugin whose hook is running has something new to store.
+func (c *Cycle) StateChanged() {
+	if !c.dry {
+		c.Store.Revision++
+	}
+}
+
+// cacheVersions are what the plugins' cached answers rest on.
+type cacheVersions struct {
+	// cached is what the answers that are kept rest on, and decided what the parked classes and the claims do.
+	cached, decided []uint64
+}
+
+// CheckCaches drops the cached answers that no longer hold, and has all that followed from them checked again.
+func (c *Cycle) CheckCaches() {
+	v := &c.versions
+	if len(v.cached) != len(c.Hooks.CacheVersions) {
+		v.cached = make([]uint64, len(c.Hooks.CacheVersions))
+	}
+	for i, h := range c.Hooks.CacheVersions {
+		old := v.cached[i]
+		c.call(h.Plugin, nil, func() { v.cached[i] = h.Call() })
+		if v.cached[i] != old {
+			c.Hooks.Epoch++
+		}
+	}
+	if c.dry || slices.Equal(v.cached, v.decided) {
+		return
+	}
+	v.decided = append(v.decided[:0], v.cached...)
 	c.Store.Revision++
 	if len(c.Hooks.CachedFilters) > 0 {
 		c.checkAllAgain()

@@ -117,7 +117,7 @@ func (s *shared) backOff(j *store.Job, failure *hook.Failure) {
 // call runs one hook outside any job's turn, and reports its failure, about a job or nil.
 func (s *shared) call(p *hook.Plugin, about *store.Job, fn func()) (ok bool) {
 	failure := s.Hooks.Call(p, fn)
-	if failure != nil {
+	if failure != nil && !s.dry {
 		s.failed(about, failure)
 	}
 	return failure == nil

@@ -13,6 +13,8 @@ import (
 // A Plugin is the owner of some hooks.
 type Plugin struct {
 	Name string
+	// Value is the plugin itself.
+	Value interface{ Name() string }
 	// ID is the plugin's position in [Set.Plugins], counted from one.
 	ID int
 	// Hints say whether an event could change a refusal of a job.
@@ -63,7 +65,8 @@ type Set struct {
 	CachedFilters []Fn[func(cache.Shape) func(cache.NodeState) *Refusal]
 	CachedScorers []Fn[func(cache.Shape) func(cache.NodeState) float64]
 	DeviceScorers []Fn[func(Device) float64]
-	// Epoch grows each time that a plugin says that its cached answers no longer hold.
+	CacheVersions []Fn[func() uint64]
+	// Epoch grows each time that one of those changes, so that cached answers no longer hold.
 	Epoch int
 
 	JobOrders  []Fn[func(a, b cache.Job) int]

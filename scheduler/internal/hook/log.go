@@ -48,7 +48,7 @@ func (l *Log) Add(v Veto) {
 
 func (v *Veto) sameKind(other *Veto) bool {
 	return v.Plugin == other.Plugin && v.Code == other.Code && v.Quota == other.Quota && v.InQuota == other.InQuota &&
-		v.Resource == other.Resource && v.Sleeps == other.Sleeps && v.Admission == other.Admission
+		v.Resource == other.Resource && v.Sleeps == other.Sleeps && v.Key == other.Key && v.Admission == other.Admission
 }
 
 // endsBefore picks among like refusals without regard to the order in which they were met.

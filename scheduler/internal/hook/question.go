@@ -14,7 +14,9 @@ type Refusal struct {
 	Requested, Used, Limit         int64
 	Until                          time.Time
 	// Sleeps has a bit for each kind of event that cannot change the refusal.
-	Sleeps              uint32
+	Sleeps uint32
+	// Key, unless zero, is what the plugin wakes the refusal by.
+	Key                 uint64
 	ForClass, Incurable bool
 	// InQuota says that only Quota's subtree matters. Quota may be "", the default one.
 	InQuota bool
@@ -34,6 +36,8 @@ type Request struct {
 	Victims []*store.Task
 	// ActionOf, unless nil, returns the action that takes one of the victims, where they are of several.
 	ActionOf func(*store.Task) string
+	// Lifted are the jobs whose claims it would take, and perhaps some that have got them back since.
+	Lifted []*store.Job
 	// Before is what the job's quota had committed to other jobs before any trial.
 	Before store.Vector
 	View   store.View
@@ -94,6 +98,8 @@ type Pool struct {
 	Admits func(cache.Task) bool
 	// MayTake, unless nil, says whether some running tasks of one job may go together, after the victims so far.
 	MayTake func([]cache.Task) bool
+	// Widens says that the pool holds every set of its plugin's pools before it.
+	Widens bool
 	// Limit says why the pool is no larger.
 	Limit *Refusal
 }

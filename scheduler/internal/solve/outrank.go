@@ -75,7 +75,7 @@ func (s *Solver) outranksUnaided(rivals []*store.Job) bool {
 	for _, rival := range rivals {
 		s.lift(rival)
 	}
-	ask.View, ask.Displaces, ask.Victims = store.Later, true, nil
+	ask.View, ask.Displaces, ask.Lifted, ask.Victims = store.Later, true, rivals, nil
 	for i := range ask.Choices() {
 		ask.Choose(i)
 		if ask.Hooks.Admit(&ask.Request) != nil {

@@ -114,7 +114,7 @@ func (s *Solver) solve(p Problem) (Proposal, bool) {
 	for _, rival := range p.Lifted {
 		s.lift(rival)
 	}
-	s.ask.Displaces, s.ask.Victims = len(p.Lifted) > 0, nil
+	s.ask.Displaces, s.ask.Lifted, s.ask.Victims = len(p.Lifted) > 0, p.Lifted, nil
 
 	proposal := Proposal{View: p.View, Action: Allocate, Extra: s.ask.Extra}
 	if p.Action == "" {
@@ -162,7 +162,7 @@ func (s *Solver) LaneRank(j *store.Job, p *Proposal) []int {
 	defer s.Store.Rollback(s.Store.Mark())
 	s.lift(j)
 	s.ask.UseAssigned(p.Placed)
-	s.ask.View, s.ask.Displaces, s.ask.Victims = p.View, false, nil
+	s.ask.View, s.ask.Displaces, s.ask.Lifted, s.ask.Victims = p.View, false, nil, nil
 	return s.ask.Hooks.LaneRank(&s.ask.Request)
 }
 

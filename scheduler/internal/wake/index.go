@@ -35,6 +35,7 @@ type topic struct {
 	quota   string
 	inQuota bool
 	sleeps  uint32
+	key     uint64
 	plugin  *hook.Plugin
 }
 
@@ -47,6 +48,8 @@ const (
 	victims
 	// notices are a plugin's outside state, its alarms and its own calls.
 	notices
+	// keys are a plugin's calls for one key of its refusals.
+	keys
 )
 
 // New returns an empty index. failed is told of each hook that fails.
@@ -85,6 +88,9 @@ func (x *Index) listen(s *sleeper, v hook.Veto, gated bool) {
 		x.masks = append(x.masks, v.Sleeps)
 	}
 	x.listFor(about).add(s, v)
+	if v.Key != 0 {
+		x.listFor(topic{kind: keys, plugin: v.Plugin, key: v.Key}).add(s, v)
+	}
 	x.listFor(topic{kind: notices, plugin: v.Plugin}).add(s, v)
 	if v.Admission && v.InQuota && gated {
 		x.listFor(topic{kind: victims, quota: v.Quota, inQuota: true}).add(s, v)
@@ -123,6 +129,11 @@ func (x *Index) refusedBy(p *hook.Plugin) *waiters { return x.topics[topic{kind:
 
 // WakeRefusedBy wakes the classes that a plugin has refused.
 func (x *Index) WakeRefusedBy(p *hook.Plugin) { x.refusedBy(p).wakeAll() }
+
+// WakeKey wakes those that it refused with a key.
+func (x *Index) WakeKey(p *hook.Plugin, key uint64) {
+	x.topics[topic{kind: keys, plugin: p, key: key}].wakeAll()
+}
 
 // WakeRefusedIf wakes those of them whose first job and refusal pass a test.
 func (x *Index) WakeRefusedIf(p *hook.Plugin, concerns func(*store.Job, *hook.Refusal) bool) {
