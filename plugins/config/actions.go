@@ -28,7 +28,7 @@ func (l *loader) action(v value, name string) (scheduler.Action, actionKind) {
 	for kind, names := range kinds {
 		if slices.Contains(names, action) {
 			if actionKind(kind) == lackingAction {
-				v.warn("Berth lacks the action %s, and ignores it", quote(name))
+				v.Warnf("Berth lacks the action %s, and ignores it", quote(name))
 			}
 			return scheduler.Action(action), actionKind(kind)
 		}
@@ -38,29 +38,29 @@ func (l *loader) action(v value, name string) (scheduler.Action, actionKind) {
 }
 
 func (l *loader) readActions(v value) {
-	if !v.given() {
+	if !v.Given() {
 		return
 	}
 	var actions []scheduler.Action
-	implied, before := false, len(l.faults)
-	for _, name := range v.names() {
-		switch action, kind := l.action(name, name.key); {
+	implied, before := false, l.file.Faults()
+	for _, name := range names(v) {
+		switch action, kind := l.action(name, name.Key); {
 		case kind != ownAction:
 			implied = implied || kind == partOfAllocate
 		case slices.Contains(actions, action):
-			name.warn("the action %s is listed again, which changes nothing", quote(name.key))
+			name.Warnf("the action %s is listed again, which changes nothing", quote(name.Key))
 		default:
 			actions = append(actions, action)
 		}
 	}
 	switch at := slices.Index(actions, scheduler.Allocate); {
 	case at > 0:
-		v.warn("allocate is tried before %s, so that nobody is evicted for a job that fits", actions[0])
+		v.Warnf("allocate is tried before %s, so that nobody is evicted for a job that fits", actions[0])
 	case at < 0 && implied:
-		v.warn("allocate is on, because enqueue and backfill are part of it")
+		v.Warnf("allocate is on, because enqueue and backfill are part of it")
 		actions = slices.Insert(actions, 0, scheduler.Allocate)
-	case at < 0 && len(l.faults) == before:
-		v.fault("without allocate no job could start")
+	case at < 0 && l.file.Faults() == before:
+		v.Faultf("without allocate no job could start")
 	}
 	l.config.options = append(l.config.options, scheduler.WithActions(actions...))
 }
@@ -68,49 +68,38 @@ func (l *loader) readActions(v value) {
 // readActionArguments reads the list "configurations".
 func (l *loader) readActionArguments(v value) {
 	seen := map[scheduler.Action]bool{}
-	for _, item := range v.list() {
-		f := item.fields()
-		name, named := f.name()
-		arguments := f.get("arguments")
-		f.done()
+	for item := range v.OneOrMore() {
+		f := item.Fields()
+		name, named := takeName(f)
+		arguments := f.Get("arguments")
+		f.Done()
 		if !named {
 			continue
 		}
-		action, kind := l.action(name, name.key)
+		action, kind := l.action(name, name.Key)
 		if kind == unknownAction || kind == lackingAction {
 			continue
 		}
-		arguments.path = name.key
-		args := arguments.fields()
+		arguments = arguments.As(name.Key)
+		args := arguments.Fields()
 		switch action {
 		case scheduler.Requeue:
 			if seen[action] {
-				name.fault("requeue is configured twice")
+				name.Faultf("requeue is configured twice")
 			}
-			if args.get("allowEqualPriority").flag(false) {
+			if args.Get("allowEqualPriority").Flag(false) {
 				l.config.options = append(l.config.options, scheduler.WithEqualPriorityRequeue())
 			}
 		case "enqueue":
-			args.lacks("overcommit-factor")
+			lacks(args, "overcommit-factor")
 		case scheduler.Preempt:
-			args.lacks("enableTopologyAwarePreemption", "topologyAwarePreemptWorkerNum",
+			lacks(args, "enableTopologyAwarePreemption", "topologyAwarePreemptWorkerNum",
 				"minCandidateNodesPercentage", "minCandidateNodesAbsolute", "maxCandidateNodesAbsolute")
 			fallthrough
 		default:
-			args.lacks("predicateErrorCacheEnable")
+			lacks(args, "predicateErrorCacheEnable")
 		}
-		args.done()
+		args.Done()
 		seen[action] = true
 	}
-}
-
-// name takes the name of a plugin or an action, and returns it as its value's key.
-func (f *fields) name() (value, bool) {
-	before := len(f.l.faults)
-	name := f.get("name")
-	name.key, name.path = strings.TrimSpace(name.text("")), f.path
-	if name.key == "" && len(f.l.faults) == before && (!f.given() || f.all != nil) {
-		f.fault("an entry needs a name")
-	}
-	return name, name.key != ""
 }

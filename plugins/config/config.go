@@ -12,10 +12,9 @@ import (
 	"maps"
 	"slices"
 
-	"go.uber.org/multierr"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/berth/berth"
+	"github.com/berth/berth/internal/yamldoc"
 	"github.com/berth/berth/plugins"
 	"github.com/berth/berth/scheduler"
 )
@@ -75,27 +74,25 @@ func WithRegistry(r *Registry) Option {
 }
 
 // Load reads a file's content: YAML or JSON, in UTF-8, or in UTF-16 with a byte
-// order mark. Its error joins a [berth.Fault] for each thing that is wrong.
+// order mark. Its error joins a berth.Fault for each thing that is wrong.
 func Load(data []byte, opts ...Option) (*Config, error) {
 	l := newLoader(opts)
-	if len(data) > MaxSize {
-		l.fault(0, "", "it is larger than the limit of %d bytes", MaxSize)
-		return l.result()
+	document, err := l.parse(data)
+	if err != nil {
+		l.file.Fail(err)
+		return nil, l.file.Err()
 	}
-	l.load(l.parse(data))
-	return l.result()
+	return l.load(document)
 }
 
 // LoadNode is [Load] for a configuration that is part of a larger YAML document,
 // and reports that document's lines. A nil, zero or null node gives [Default].
 // The node is neither changed nor kept.
 func LoadNode(node *yaml.Node, opts ...Option) (*Config, error) {
-	if isNull(node) {
+	if yamldoc.IsNull(node) {
 		return Default(), nil
 	}
-	l := newLoader(opts)
-	l.load(l.expand(node))
-	return l.result()
+	return newLoader(opts).load(node)
 }
 
 // A loader is the state of one call of Load.
@@ -104,83 +101,49 @@ type loader struct {
 	readers     map[string]reader
 
 	config Config
-	faults []lineFault
+	file   *yamldoc.File
 	// foldedAt is the line of a ConfigMap's text, if its lines are not those of the file.
 	foldedAt int
-	// How much of each limit is spent.
-	values, text, comparisons int
-}
-
-type lineFault struct {
-	line  int
-	fault *berth.Fault
 }
 
 func newLoader(opts []Option) *loader {
 	l := &loader{readers: builtIn()}
+	l.file = &yamldoc.File{Place: l.place}
 	for _, opt := range opts {
 		opt(l)
 	}
 	return l
 }
 
-// load reads the configuration from a document, which is nil after a fault.
-func (l *loader) load(root *yaml.Node) {
-	if root != nil {
-		root = l.unwrap(root)
+func (l *loader) load(document *yaml.Node) (*Config, error) {
+	if root, ok := l.open(document); ok {
+		l.readTop(root.Fields())
 	}
-	if root == nil {
-		return
+	if err := l.file.Err(); err != nil {
+		return nil, err
 	}
-	top := value{l: l, node: root, line: root.Line}.fields()
-	l.readActions(top.get("actions"))
-	l.readActionArguments(top.get("configurations"))
-	l.readTiers(top.get("tiers"))
-	if metrics := top.get("metrics"); metrics.node != nil {
-		metrics.warn(`Berth reads no node metrics, and ignores "metrics"`)
+	config := l.config
+	for _, w := range l.file.Warnings() {
+		config.Warnings = append(config.Warnings, Warning{Line: cmp.Or(l.foldedAt, w.Line), Message: w.Text})
 	}
-	top.done()
+	return &config, nil
 }
 
-func (l *loader) fault(line int, path, format string, args ...any) {
-	place := "configuration"
-	switch {
-	case l.foldedAt > 0 && line > 0:
-		place += fmt.Sprintf(" line %d (line %d of its text)", l.foldedAt, line)
-	case l.foldedAt > 0:
-		place += fmt.Sprintf(" line %d (in its text)", l.foldedAt)
-	case line > 0:
-		place += fmt.Sprintf(" line %d", line)
+func (l *loader) readTop(top *fields) {
+	l.readActions(top.Get("actions"))
+	l.readActionArguments(top.Get("configurations"))
+	l.readTiers(top.Get("tiers"))
+	if metrics := top.Get("metrics"); metrics.Node() != nil {
+		metrics.Warnf(`Berth reads no node metrics, and ignores "metrics"`)
 	}
-	if path != "" {
-		place += ": " + path
-	}
-	l.faults = append(l.faults, lineFault{line, &berth.Fault{Place: place, Cause: fmt.Sprintf(format, args...)}})
-}
-
-func (l *loader) warn(line int, format string, args ...any) {
-	l.config.Warnings = append(l.config.Warnings, Warning{Line: cmp.Or(l.foldedAt, line), Message: fmt.Sprintf(format, args...)})
+	top.Done()
 }
 
 // skipOrFault deals with the name of a plugin or action that nobody knows.
 func (l *loader) skipOrFault(v value, kind, name string, valid, lacking []string) {
 	if l.skipUnknown {
-		v.warn("the unknown %s %s is skipped", kind, quote(name))
+		v.Warnf("the unknown %s %s is skipped", kind, quote(name))
 	} else {
-		v.fault("%s", l.unknown(kind, name, valid, lacking))
+		v.Faultf("%s", l.file.Unknown(kind, name, valid, lacking))
 	}
-}
-
-func (l *loader) result() (*Config, error) {
-	if len(l.faults) > 0 {
-		slices.SortStableFunc(l.faults, func(a, b lineFault) int { return cmp.Compare(a.line, b.line) })
-		errs := make([]error, len(l.faults))
-		for i, f := range l.faults {
-			errs[i] = f.fault
-		}
-		return nil, multierr.Combine(errs...)
-	}
-	config := l.config
-	slices.SortStableFunc(config.Warnings, func(a, b Warning) int { return cmp.Compare(a.Line, b.Line) })
-	return &config, nil
 }

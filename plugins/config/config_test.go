@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
@@ -101,9 +102,9 @@ func TestFaults(t *testing.T) {
 		"allocate":             "want a mapping",
 		"a: b\n  c: d":         "line 2",
 		"tier: []":             `nearest valid one is "tiers"`,
-		"tiers: {}":            "want a list",
+		"tiers: 3":             "want a mapping",
 		"tiers: []\ntiers: []": "already given on line 1",
-		"{[a]: b}":             "a key must be text",
+		"{[a]: b}":             "want text as a key",
 		"<<: 1":                "want a mapping",
 		"{}\n---\n{}":          "several YAML documents",
 		"actions: alocate":     `nearest valid one is "allocate"`,
@@ -118,7 +119,7 @@ func TestFaults(t *testing.T) {
 
 		withPlugins("binpack"):                                                         "want a mapping",
 		withPlugins("{}"):                                                              "needs a name",
-		withPlugins("{name: BinPack}"):                                                 `nearest valid one is "binpack"`,
+		withPlugins("{name: binpak}"):                                                  `nearest valid one is "binpack"`,
 		withPlugins("{name: gang, argument: {}}"):                                      `"arguments"`,
 		withPlugins("{name: gang, arguments: {a: 1}}"):                                 "none is expected",
 		withPlugins("{name: cdp, enablePreemptable: 0}"):                               "true or false",
@@ -126,15 +127,15 @@ func TestFaults(t *testing.T) {
 		withPlugins("{name: cdp, arguments: {default: soon}}"):                         `duration "soon"`,
 		withPlugins("{name: cdp, arguments: {max: -1}}"):                               "at least 0s",
 		withPlugins("{name: nominatednode, arguments: {timeout: 0}}"):                  "at least 1ns",
-		withPlugins("{name: reservation, arguments: {backfillOrder: short}}"):          `"shortest"`,
+		withPlugins("{name: reservation, arguments: {backfillOrder: short}}"):          "not one of fifo, shortest",
 		withPlugins("{name: binpack, arguments: {binpack.wieght: 1}}"):                 `"binpack.weight"`,
-		withPlugins("{name: binpack, arguments: {binpack.weight: '1'}}"):               `not the text "1"`,
+		withPlugins("{name: binpack, arguments: {binpack.weight: 'one'}}"):             `not "one"`,
 		withPlugins("{name: binpack, arguments: {binpack.weight: -1}}"):                "from 0 to",
 		withPlugins("{name: binpack, arguments: {binpack.weight: .nan}}"):              "from 0 to",
 		withPlugins("{name: binpack, arguments: {binpack.weight: 1e1000000000}}"):      "from 0 to",
 		withPlugins("{name: predicates, arguments: {predicate.ProportionalOn: true}}"): `"predicate.ProportionalEnable"`,
 
-		withFit("resources: {cpu: {type: MostAlocated}}"):                           `"MostAllocated"`,
+		withFit("resources: {cpu: {type: MostAlocated}}"):                           "not one of LeastAllocated, MostAllocated",
 		withFit("resources: {'*': {}}"):                                             "one final *",
 		withFit("resources: {'a*b': {}}"):                                           "one final *",
 		withFit("resources: {'a**': {}}"):                                           "one final *",
@@ -180,7 +181,7 @@ func inConfigMap(text string) string {
 }
 
 func TestEveryFaultHasItsLine(t *testing.T) {
-	assertEachContains(t, faults(t, flawed), []string{"line 1: actions", "line 4: tiers", "line 7: cdp: default", "line 8: cdp"})
+	assertEachContains(t, faults(t, flawed), []string{"line 1: actions", "line 4: tiers", "line 7: cdp.default", "line 8: cdp"})
 	assertEachContains(t, faults(t, inConfigMap(flawed)), []string{"line 5:", "line 8:", "line 11:", "line 12:"})
 	assertEachContains(t, faults(t, inConfigMap("a: b\n  c: d")), []string{"line 6:"})
 	assertEachContains(t, faults(t, flawed, config.SkipUnknown()), []string{"line 7:", "line 8:"})
@@ -194,7 +195,7 @@ func TestSkipUnknown(t *testing.T) {
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	const clean = "actions: allocate\ntiers:\n- plugins:\n  - name: drf\n"
+	const clean = "actions: allocate\ntiers:\n- plugins:\n  - name: sla\n"
 	wide := func(order binary.AppendByteOrder) string {
 		var data []byte
 		for _, unit := range utf16.Encode([]rune("\ufeff" + clean)) {
@@ -205,15 +206,48 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for _, text := range []string{
 		clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), wide(binary.LittleEndian), wide(binary.BigEndian),
 		"---\n" + clean + "---\n", inConfigMap(clean), "kind: Service\n---\n" + inConfigMap(clean),
-		strings.ReplaceAll(inConfigMap(clean), "\n", "\r\n"), `{"tiers": [{"plugins": [{"name": "drf"}]}]}`,
-		withPlugins("&d {name: cdp, arguments: {}}, {<<: *d, name: drf}"),
+		strings.ReplaceAll(inConfigMap(clean), "\n", "\r\n"), `{"tiers": [{"plugins": [{"name": "sla"}]}]}`,
+		withPlugins("&d {name: cdp, arguments: {}}, {<<: *d, name: sla}"),
 	} {
-		assertEachContains(t, warnings(t, text), []string{`lacks the plugin "drf"`})
+		assertEachContains(t, warnings(t, text), []string{`lacks the plugin "sla"`})
+	}
+}
+
+func TestAnInstallManifestOfSeveralMiBLoads(t *testing.T) {
+	crd := "kind: CustomResourceDefinition\nspec:\n  deep: " + strings.Repeat("[", 80) + strings.Repeat("]", 80) + "\n  properties:\n"
+	for i := range 2000 {
+		crd += fmt.Sprintf("    field%d:\n      description: Some words, as a schema has them.\n      type: string\n", i)
+	}
+	manifest := strings.Repeat(crd+"---\n", 25) + inConfigMap(withPlugins("{name: sla}"))
+	require.Greater(t, len(manifest), 3<<20)
+	assertEachContains(t, warnings(t, manifest), []string{fmt.Sprintf("line %d:", strings.Count(manifest, "\n"))})
+
+	list := `{"kind": "List", "items": [{"kind": "ConfigMap", "data": {"a": "b"}}, {"kind": "ConfigMap", "data": {"volcano-scheduler.conf": "metrics: {}"}}]}`
+	assertEachContains(t, warnings(t, list), []string{"metrics"})
+}
+
+// TestValuesThatCanMeanOneThing looks at where a task lands: packing prefers the small node, and spreading the large.
+func TestValuesThatCanMeanOneThing(t *testing.T) {
+	for text, want := range map[string]string{
+		withFit(`resources: {cpu: {type: MostAllocated, weight: "2"}, memory: {weight: 1}}`):   "tight-cpu",
+		withFit(`resources: {cpu: {type: MostAllocated, weight: "0.1"}, memory: {weight: 1}}`): "wide",
+		withFit(`Resources: {cpu: {TYPE: most_allocated, Weight: ' 2 '}, memory: }`):           "tight-cpu",
+		withPlugins(`{name: BinPack, enable_node_order: "true"}`):                              "tight-cpu",
+		withPlugins(`{name: binpack, enableNodeOrder: "False"}, {name: nodeorder}`):            "wide",
+	} {
+		cfg, err := config.Load([]byte(text))
+		require.NoError(t, err, text)
+		s, err := scheduler.New(cfg.Options()...)
+		require.NoError(t, err)
+		require.NoError(t, s.SetNode(berth.Node{Name: "tight-cpu", Allocatable: berth.Resources{"cpu": 1, "memory": 2}}))
+		require.NoError(t, s.SetNode(berth.Node{Name: "wide", Allocatable: berth.Resources{"cpu": 100, "memory": 100}}))
+		require.NoError(t, s.SetJob(berth.Job{Name: "j", Groups: []berth.Group{{Count: 1, Request: berth.Resources{"cpu": 1, "memory": 1}}}}))
+		assert.Equal(t, want, s.Schedule(time.Unix(1, 0)).Binds[0].Node, text)
 	}
 }
 
 func TestEveryEscapeOfJSON(t *testing.T) {
-	const text = `{"tiers": [{"plugins": [{"name": "drf", "arguments": {"a\/b \\/ \ud83d\ude00": 1}}]}]}`
+	const text = `{"tiers": [{"plugins": [{"name": "sla", "arguments": {"a\/b \\/ \ud83d\ude00": 1}}]}]}`
 	for _, text := range []string{text, "\ufeff" + text, inConfigMap(text)} {
 		assertEachContains(t, warnings(t, text), []string{strconv.Quote("a/b \\/ \U0001F600")})
 	}
@@ -226,11 +260,13 @@ func TestLimits(t *testing.T) {
 		fmt.Fprintf(&bomb, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 9))
 	}
 	for text, want := range map[string]string{
-		strings.Repeat("#", config.MaxSize+1): "larger than the limit",
-		bomb.String():                         "100000 values",
-		"a: &a [*a]":                          "levels of nesting",
-		strings.Repeat("[", 100) + strings.Repeat("]", 100):                     "levels of nesting",
-		strings.Repeat("[", 500_000):                                            "depth",
+		strings.Repeat("#", config.MaxSize+1):               "larger than the limit",
+		bomb.String():                                       "aliases expand",
+		"tiers: [" + strings.Repeat("a,", 100_000) + "]":    "100000 values",
+		strings.Repeat("- a\n", 1_000_001):                  "of the marks",
+		"a: &a [*a]":                                        "its own anchor",
+		strings.Repeat("[", 100) + strings.Repeat("]", 100): "64 levels",
+		strings.Repeat("[", 500_000):                        "depth",
 		"[&a " + strings.Repeat("x", 500_000) + strings.Repeat(", *a", 9) + "]": "bytes of text",
 		"actions: " + strings.Repeat("a,", 2000):                                "1024 names",
 	} {

@@ -41,7 +41,7 @@ func mine(args string) string { return withPlugins("{name: mine, arguments: {" +
 
 func TestEachPluginGetsArgumentsOfItsOwn(t *testing.T) {
 	var got []arguments
-	cfg, err := config.Load([]byte(mine("seats: 3, server: 192.0.2.1, tags: [a], windows: {day: {length: 1d}, brief: {length: 90}}")),
+	cfg, err := config.Load([]byte(mine("seats: '3', server: 192.0.2.1, tags: [a], windows: {day: {length: 1d}, brief: {length: 90}}")),
 		registry(func(a arguments) error { got = append(got, a); return nil }))
 	require.NoError(t, err)
 	got[0].Windows["day"].Length = 0
@@ -55,7 +55,7 @@ func TestEachPluginGetsArgumentsOfItsOwn(t *testing.T) {
 func TestFaultsInAUsersArguments(t *testing.T) {
 	accept := registry(func(arguments) error { return nil })
 	assertEachContains(t, faults(t, mine("seats: 1.5,\nserver: x,\nwindows: {day: {len: 1}},\ntags: a,\nseat: 1"), accept),
-		[]string{"line 1: mine: seats: want a value of type int", "line 2: mine: server", `"length"`, "line 4: mine: tags", `"seats"`})
+		[]string{"line 1: mine.seats: want a value of type int", "line 2: mine.server", `"length"`, "line 4: mine.tags", `"seats"`})
 	assertEachContains(t, faults(t, withPlugins("{name: mien}"), accept), []string{`nearest valid one is "mine"`})
 	assertEachContains(t, faults(t, mine(""), registry(func(arguments) error { return errors.New("no seats") })), []string{"line 1: mine: no seats"})
 }

@@ -13,29 +13,30 @@ import (
 )
 
 func readResourceStrategyFit(e *entry) {
-	args := e.arguments.fields()
-	weight := args.get("resourceStrategyFitWeight").number(resourcefit.DefaultWeight)
+	args := e.arguments.Fields()
+	weight := number(args.Get("resourceStrategyFitWeight"), resourcefit.DefaultWeight)
+	const spread = string(resourcefit.LeastAllocated)
 	var opts []resourcefit.Option
-	for _, resource := range args.section("resources").entries() {
-		setting := resource.fields()
-		strategy := resourcefit.Strategy(setting.get("type").choice(string(resourcefit.LeastAllocated), string(resourcefit.MostAllocated)))
-		opts = append(opts, fitResource(resource, strategy, setting.get("weight").number(1)))
-		setting.done()
+	for _, resource := range args.Section("resources").Entries() {
+		setting := resource.Fields()
+		strategy := resourcefit.Strategy(setting.Get("type").Choice(spread, spread, string(resourcefit.MostAllocated)))
+		opts = append(opts, fitResource(resource, strategy, number(setting.Get("weight"), 1)))
+		setting.Done()
 	}
 	e.addFit(resourcefit.New, weight, opts...)
-	readSRA(e, args.section("sra").fields())
-	filter := args.section("proportional").fields()
-	readProportional(e, filter.get("enable"), filter.get("resources"), filter.section("resourceProportion").fields(), "")
-	filter.done()
-	args.done()
+	readSRA(e, args.Section("sra").Fields())
+	filter := args.Section("proportional").Fields()
+	readProportional(e, filter.Get("enable"), filter.Get("resources"), filter.Section("resourceProportion").Fields(), "")
+	filter.Done()
+	args.Done()
 }
 
 // fitResource is the setting for the resource or pattern that is v's key.
 func fitResource(v value, strategy resourcefit.Strategy, weight float64) resourcefit.Option {
-	if prefix := strings.TrimSuffix(v.key, "*"); prefix == "" || strings.Contains(prefix, "*") {
-		v.fault("want a resource name, or a prefix and one final *, not %s", quote(v.key))
+	if prefix := strings.TrimSuffix(v.Key, "*"); prefix == "" || strings.Contains(prefix, "*") {
+		v.Faultf("want a resource name, or a prefix and one final *, not %s", quote(v.Key))
 	}
-	return resourcefit.WithResource(v.key, strategy, weight)
+	return resourcefit.WithResource(v.Key, strategy, weight)
 }
 
 func (e *entry) addFit(create func(...resourcefit.Option) *resourcefit.Plugin, weight float64, opts ...resourcefit.Option) {
@@ -46,114 +47,114 @@ func (e *entry) addFit(create func(...resourcefit.Option) *resourcefit.Plugin, w
 }
 
 func readBinpack(e *entry) {
-	args := e.arguments.fields()
-	weight := args.get("binpack.weight").number(1)
+	args := e.arguments.Fields()
+	weight := number(args.Get("binpack.weight"), 1)
 	weights := map[string]float64{
-		berth.CPU:    args.get("binpack.cpu").number(1),
-		berth.Memory: args.get("binpack.memory").number(1),
+		berth.CPU:    number(args.Get("binpack.cpu"), 1),
+		berth.Memory: number(args.Get("binpack.memory"), 1),
 	}
 	var opts []resourcefit.Option
 	for _, name := range []string{berth.CPU, berth.Memory} {
 		opts = append(opts, resourcefit.WithResource(name, resourcefit.MostAllocated, weights[name]))
 	}
 	const prefix = "binpack.resources."
-	for _, resource := range distinct(args.get("binpack.resources").names()) {
-		fallback, ok := weights[resource.key]
+	for _, resource := range distinct(names(args.Get("binpack.resources"))) {
+		fallback, ok := weights[resource.Key]
 		if !ok {
 			fallback = 1
 		}
-		opts = append(opts, fitResource(resource, resourcefit.MostAllocated, args.get(prefix+resource.key).number(fallback)))
+		opts = append(opts, fitResource(resource, resourcefit.MostAllocated, number(args.Exact(prefix+resource.Key), fallback)))
 	}
 	unlisted(args, "binpack.resources", func(key string) bool { return strings.HasPrefix(key, prefix) })
-	args.done()
+	args.Done()
 	e.addFit(resourcefit.Binpack, weight, opts...)
 }
 
 func readNodeOrder(e *entry) {
-	args := e.arguments.fields()
+	args := e.arguments.Fields()
 	for _, scorer := range []struct {
 		name     string
 		strategy resourcefit.Strategy
 		weight   float64
 	}{{"leastrequested", resourcefit.LeastAllocated, 1}, {"mostrequested", resourcefit.MostAllocated, 0}} {
-		e.addFit(resourcefit.New, args.get(scorer.name+".weight").number(scorer.weight),
+		e.addFit(resourcefit.New, number(args.Get(scorer.name+".weight"), scorer.weight),
 			resourcefit.WithName(scorer.name), resourcefit.WithoutAnnotations(),
 			resourcefit.WithResource(berth.CPU, scorer.strategy, 1), resourcefit.WithResource(berth.Memory, scorer.strategy, 1))
 	}
 	var lacking []string
 	for _, scorer := range []string{"nodeaffinity", "podaffinity", "balancedresource", "tainttoleration", "imagelocality", "podtopologyspread"} {
-		if args.lacked(scorer+".weight").number(1) > 0 {
+		if number(args.Ignored(scorer+".weight"), 1) > 0 {
 			lacking = append(lacking, scorer+".weight")
 		}
 	}
 	if len(lacking) > 0 {
-		e.name.warn("nodeorder: Berth lacks the scorers behind %s, which Volcano turns on by default", strings.Join(lacking, ", "))
+		e.name.Warnf("nodeorder: Berth lacks the scorers behind %s, which Volcano turns on by default", strings.Join(lacking, ", "))
 	}
-	args.lacks("selectorspread.weight")
-	args.done()
+	lacks(args, "selectorspread.weight")
+	args.Done()
 }
 
 func readSRA(e *entry, args *fields) {
-	opts := []sra.Option{sra.WithWeight(args.get("weight").number(1))}
-	resources := args.get("resources")
-	names := distinct(resources.names())
-	weights := args.section("resourceWeight").fields()
-	for _, resource := range names {
-		opts = append(opts, sra.WithResource(resource.key, weights.get(resource.key).number(1)))
+	opts := []sra.Option{sra.WithWeight(number(args.Get("weight"), 1))}
+	resources := args.Get("resources")
+	listed := distinct(names(resources))
+	weights := args.Section("resourceWeight").Fields()
+	for _, resource := range listed {
+		opts = append(opts, sra.WithResource(resource.Key, number(weights.Exact(resource.Key), 1)))
 	}
-	unlisted(weights, resources.key, func(string) bool { return true })
-	if enabled("sra", args.get("enable"), names) {
+	unlisted(weights, resources.Key, func(string) bool { return true })
+	if enabled("sra", args.Get("enable"), listed) {
 		e.add(func() scheduler.Plugin { return sra.New(opts...) })
 	}
-	args.done()
+	args.Done()
 }
 
 // readProportional reads either spelling of the filter's arguments. The keys of
 // ratios are the prefix, a resource name, and ".cpu" or ".memory".
 func readProportional(e *entry, enable, resources value, ratios *fields, prefix string) {
 	var opts []proportional.Option
-	names := distinct(resources.names())
-	for _, resource := range names {
-		cores := ratios.get(prefix + resource.key + ".cpu").number(1)
-		gigabytes := ratios.get(prefix + resource.key + ".memory").number(1)
-		opts = append(opts, proportional.WithReserve(resource.key, int64(math.Round(cores*1e3)), int64(math.Round(gigabytes*1e9))))
+	listed := distinct(names(resources))
+	for _, resource := range listed {
+		cores := number(ratios.Exact(prefix+resource.Key+".cpu"), 1)
+		gigabytes := number(ratios.Exact(prefix+resource.Key+".memory"), 1)
+		opts = append(opts, proportional.WithReserve(resource.Key, int64(math.Round(cores*1e3)), int64(math.Round(gigabytes*1e9))))
 	}
-	unlisted(ratios, resources.key, func(key string) bool {
+	unlisted(ratios, resources.Key, func(key string) bool {
 		return strings.HasPrefix(key, prefix) && (strings.HasSuffix(key, ".cpu") || strings.HasSuffix(key, ".memory"))
 	})
-	ratios.done()
-	if enabled("proportional", enable, names) {
+	ratios.Done()
+	if enabled("proportional", enable, listed) {
 		e.add(func() scheduler.Plugin { return proportional.New(opts...) })
 	}
 }
 
 // enabled reads a feature's switch, and warns where it is only half set up.
 func enabled(feature string, enable value, resources []value) bool {
-	on := enable.flag(false)
+	on := enable.Flag(false)
 	switch {
 	case on && len(resources) == 0:
-		enable.warn("%s has no effect, because it lists no resources", feature)
+		enable.Warnf("%s has no effect, because it lists no resources", feature)
 		return false
-	case !enable.given() && len(resources) > 0:
-		enable.warn("%s is off, because %q is not set", feature, enable.key)
+	case !enable.Given() && len(resources) > 0:
+		enable.Warnf("%s is off, because %q is not set", feature, enable.Key)
 	}
 	return on
 }
 
 // unlisted takes the numbers that are given for resources missing from a list.
 func unlisted(f *fields, list string, match func(key string) bool) {
-	for _, v := range f.take(match) {
-		v.number(0)
-		v.warn("%s has no effect, because %q does not list that resource", quote(v.key), list)
+	for _, v := range f.Take(match) {
+		number(v, 0)
+		v.Warnf("%s has no effect, because %q does not list that resource", quote(v.Key), list)
 	}
 }
 
 // distinct drops the names that came before.
-func distinct(names []value) []value {
+func distinct(all []value) []value {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(v value) bool {
-		repeated := seen[v.key]
-		seen[v.key] = true
+	return slices.DeleteFunc(all, func(v value) bool {
+		repeated := seen[v.Key]
+		seen[v.Key] = true
 		return repeated
 	})
 }

@@ -38,18 +38,19 @@ func readSwitches(f *fields) (off []toggle) {
 		key = strings.ToLower(key)
 		return strings.HasPrefix(key, "enable") || strings.HasPrefix(key, "disable")
 	}
-	f.valid = append(f.valid, "enablePredicate", "enableNodeOrder", "enableJobOrder", "enableQueueOrder",
+	f.Allow("enablePredicate", "enableNodeOrder", "enableJobOrder", "enableQueueOrder",
 		"enableJobEnqueued", "enablePreemptable", "enableReclaimable")
+	plain := strings.NewReplacer("_", "", "-", "", " ", "")
 	settings := map[string]bool{}
-	for _, v := range f.take(isSwitch) {
-		on := v.flag(true)
-		name := strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(v.key), "enabled"), "enable")
+	for _, v := range f.Take(isSwitch) {
+		on := v.Flag(true)
+		name := strings.TrimPrefix(strings.TrimPrefix(plain.Replace(strings.ToLower(v.Key)), "enabled"), "enable")
 		if _, known := hookOf(name); !known {
-			v.warn("Berth lacks the switch %s, and ignores it", quote(v.key))
+			v.Warnf("Berth lacks the switch %s, and ignores it", quote(v.Key))
 			continue
 		}
 		if earlier, ok := settings[name]; ok && earlier != on {
-			v.fault("it contradicts another spelling of the same switch")
+			v.Faultf("it contradicts another spelling of the same switch")
 		}
 		if settings[name] = on; !on {
 			off = append(off, toggle{v, name})
@@ -68,7 +69,7 @@ func (e *entry) takeOff(hook string) bool {
 // keepOn overrules the switches of a plugin that the guarantees rest on.
 func (e *entry) keepOn() {
 	for _, t := range e.off {
-		t.warn("%s has no effect: %s is always on", quote(t.key), e.name.key)
+		t.Warnf("%s has no effect: %s is always on", quote(t.Key), e.name.Key)
 	}
 	e.off = nil
 }
@@ -80,7 +81,7 @@ func (e *entry) applySwitches() {
 		if hook, _ := hookOf(t.hook); hook != "" {
 			hooks = append(hooks, hook)
 		} else {
-			t.warn("%s has no effect on %s: if it has a victim filter, every eviction must pass it", quote(t.key), quote(e.name.key))
+			t.Warnf("%s has no effect on %s: if it has a victim filter, every eviction must pass it", quote(t.Key), quote(e.name.Key))
 		}
 	}
 	if len(hooks) == 0 {

@@ -15,7 +15,6 @@ import (
 
 // An entry is one plugin of a tier. It may stand for any number of Berth's plugins.
 type entry struct {
-	l *loader
 	// name has the plugin's name as its key.
 	name, arguments value
 	// off has the switches that are set to false, and that nothing has taken yet.
@@ -58,27 +57,29 @@ func lackingPlugins() []string {
 func (l *loader) readTiers(v value) {
 	var entries []*entry
 	index := func(name string) int {
-		return slices.IndexFunc(entries, func(e *entry) bool { return canonical(e.name.key) == canonical(name) })
+		return slices.IndexFunc(entries, func(e *entry) bool { return canonical(e.name.Key) == canonical(name) })
 	}
 	valid := slices.Sorted(maps.Keys(l.readers))
-	for _, tier := range v.list() {
-		f := tier.fields()
-		for _, item := range f.get("plugins").list() {
+	for tier := range v.OneOrMore() {
+		f := tier.Fields()
+		for item := range f.Get("plugins").OneOrMore() {
 			e := l.readEntry(item, valid)
 			if e == nil {
 				continue
 			}
-			if i := index(e.name.key); i >= 0 {
-				e.name.warn("the plugin %s is listed again, and only this entry counts", quote(e.name.key))
+			if i := index(e.name.Key); i >= 0 {
+				e.name.Warnf("the plugin %s is listed again, and only this entry counts", quote(e.name.Key))
 				entries = slices.Delete(entries, i, i+1)
 			}
 			entries = append(entries, e)
 		}
-		f.done()
+		f.Done()
 	}
 	for _, name := range []string{nominatednode.Name, elasticquota.Name} {
 		if index(name) < 0 {
-			e := &entry{l: l, name: value{l: l, key: name}, arguments: value{l: l, path: name}}
+			absent, _ := l.file.Root(nil)
+			absent.Key = name
+			e := &entry{name: absent, arguments: absent.As(name)}
 			l.readers[name](e)
 			entries = slices.Insert(entries, 0, e)
 		}
@@ -96,12 +97,22 @@ func canonical(plugin string) string {
 	return plugin
 }
 
+// spelling returns the known plugin that a name stands for in another letter case, or else the name.
+func (l *loader) spelling(name string, valid []string) string {
+	known := slices.Concat(valid, lackingPlugins())
+	if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) }); i >= 0 && l.readers[name] == nil {
+		return known[i]
+	}
+	return name
+}
+
 // readEntry returns nil for an entry that names no known plugin.
 func (l *loader) readEntry(item value, valid []string) *entry {
-	f := item.fields()
-	name, named := f.name()
-	read, known := l.readers[name.key]
-	if !known && slices.Contains(lackingPlugins(), name.key) {
+	f := item.Fields()
+	name, named := takeName(f)
+	name.Key = l.spelling(name.Key, valid)
+	read, known := l.readers[name.Key]
+	if !known && slices.Contains(lackingPlugins(), name.Key) {
 		read, known = readLacking, true
 	}
 	if named && !known {
@@ -109,12 +120,12 @@ func (l *loader) readEntry(item value, valid []string) *entry {
 			return nil
 		}
 	}
-	e := &entry{l: l, name: name, arguments: f.get("arguments"), off: readSwitches(f)}
-	f.done()
+	e := &entry{name: name, arguments: f.Get("arguments"), off: readSwitches(f)}
+	f.Done()
 	if !named || !known {
 		return nil
 	}
-	e.arguments.path = name.key
+	e.arguments = e.arguments.As(name.Key)
 	read(e)
 	e.applySwitches()
 	return e
@@ -124,55 +135,55 @@ func (l *loader) readEntry(item value, valid []string) *entry {
 func (l *loader) unknownPlugin(name value, valid []string) {
 	arguments := map[string]string{"resourcefit": "resources", "sra": "sra", "proportional": "proportional"}
 	const where = `it is set under the plugin "resource-strategy-fit", with the argument`
-	switch argument, isPart := arguments[strings.ToLower(name.key)]; {
+	switch argument, isPart := arguments[strings.ToLower(name.Key)]; {
 	case !isPart:
-		l.skipOrFault(name, "plugin", name.key, valid, lackingPlugins())
+		l.skipOrFault(name, "plugin", name.Key, valid, lackingPlugins())
 	case l.skipUnknown:
-		name.warn("the unknown plugin %s is skipped; %s %q", quote(name.key), where, argument)
+		name.Warnf("the unknown plugin %s is skipped; %s %q", quote(name.Key), where, argument)
 	default:
-		name.fault("unknown plugin %s; %s %q", quote(name.key), where, argument)
+		name.Faultf("unknown plugin %s; %s %q", quote(name.Key), where, argument)
 	}
 }
 
 func readLacking(e *entry) {
 	var keys []string
-	for _, argument := range e.arguments.entries() {
-		keys = append(keys, quote(argument.key))
+	for _, argument := range e.arguments.Entries() {
+		keys = append(keys, quote(argument.Key))
 	}
 	suffix := ""
 	if len(keys) > 0 {
 		suffix = " with its arguments " + strings.Join(keys, ", ")
 	}
-	e.name.warn("Berth lacks the plugin %s, and ignores it%s", quote(e.name.key), suffix)
+	e.name.Warnf("Berth lacks the plugin %s, and ignores it%s", quote(e.name.Key), suffix)
 	e.off = nil
 }
 
 // readCore reads a plugin whose work the core does.
 func readCore(e *entry) {
-	e.arguments.fields().done()
+	e.arguments.Fields().Done()
 	e.keepOn()
 }
 
 func readPredicates(e *entry) {
-	args := e.arguments.fields()
+	args := e.arguments.Fields()
 	for _, key := range []string{"predicate.NodeAffinityEnable", "predicate.TaintTolerationEnable"} {
-		if v := args.get(key); !v.flag(true) {
-			v.warn("%s has no effect: selectors and taints always hold", quote(key))
+		if v := args.Get(key); !v.Flag(true) {
+			v.Warnf("%s has no effect: selectors and taints always hold", quote(key))
 		}
 	}
-	args.lacks("predicate.NodePortsEnable", "predicate.PodAffinityEnable", "predicate.NodeVolumeLimitsEnable",
+	lacks(args, "predicate.NodePortsEnable", "predicate.PodAffinityEnable", "predicate.NodeVolumeLimitsEnable",
 		"predicate.VolumeZoneEnable", "predicate.PodTopologySpreadEnable", "predicate.VolumeBindingEnable",
 		"predicate.DynamicResourceAllocationEnable", "predicate.CacheEnable", "predicate.GPUSharingEnable",
 		"predicate.GPUNumberEnable", "predicate.VGPUEnable", "predicate.NodeLockEnable",
 		"volumebinding.weight", "volumebinding.timeoutSeconds", "volumebinding.shape")
-	readProportional(e, args.get("predicate.ProportionalEnable"), args.get("predicate.resources"), args, "predicate.resources.")
+	readProportional(e, args.Get("predicate.ProportionalEnable"), args.Get("predicate.resources"), args, "predicate.resources.")
 	// The older spelling has a name of its own, so that a file may use both.
 	for i, create := range e.plugins {
 		e.plugins[i] = func() scheduler.Plugin { return renamed{create(), "predicates"} }
 	}
 	for _, t := range e.off {
 		if t.hook == "predicate" {
-			t.warn("%s does not turn off selectors, taints or cordons, which always hold", quote(t.key))
+			t.Warnf("%s does not turn off selectors, taints or cordons, which always hold", quote(t.Key))
 		}
 	}
 }
@@ -190,25 +201,25 @@ func readElasticQuota(e *entry) {
 }
 
 func readNominatedNode(e *entry) {
-	args := e.arguments.fields()
-	if timeout, ok := args.get("timeout").duration(1); ok {
+	args := e.arguments.Fields()
+	if timeout, ok := duration(args.Get("timeout"), 1); ok {
 		e.options = append(e.options, scheduler.WithClaimTimeout(timeout))
 	}
-	args.done()
+	args.Done()
 	e.keepOn()
 	e.add(func() scheduler.Plugin { return nominatednode.New() })
 }
 
 func readCooldown(e *entry) {
 	var opts []cooldown.Option
-	args := e.arguments.fields()
-	if d, ok := args.get("default").duration(0); ok {
+	args := e.arguments.Fields()
+	if d, ok := duration(args.Get("default"), 0); ok {
 		opts = append(opts, cooldown.WithDefault(d))
 	}
-	if d, ok := args.get("max").duration(0); ok {
+	if d, ok := duration(args.Get("max"), 0); ok {
 		opts = append(opts, cooldown.WithMax(d))
 	}
-	args.done()
+	args.Done()
 	if e.takeOff("preemptable") {
 		opts = append(opts, cooldown.Except(scheduler.Preempt))
 	}
@@ -219,17 +230,17 @@ func readCooldown(e *entry) {
 }
 
 func readExpectedRuntime(e *entry) {
-	e.arguments.fields().done()
+	e.arguments.Fields().Done()
 	e.add(func() scheduler.Plugin { return expectedruntime.New() })
 }
 
 func readReservation(e *entry) {
 	var opts []reservation.Option
-	args := e.arguments.fields()
-	if args.get("backfillOrder").choice("fifo", "shortest") == "shortest" && !e.takeOff("joborder") {
+	args := e.arguments.Fields()
+	if args.Get("backfillOrder").Choice("fifo", "fifo", "shortest") == "shortest" && !e.takeOff("joborder") {
 		opts = append(opts, reservation.ShortestFirst())
 	}
-	args.done()
+	args.Done()
 	// All that the plugin does is refuse room.
 	if !e.takeOff("predicate") {
 		e.add(func() scheduler.Plugin { return reservation.New(opts...) })

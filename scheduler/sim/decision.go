@@ -13,6 +13,8 @@ const (
 	// Exit is a task leaving its node for any reason but finishing.
 	Exit   Op = "exit"
 	Finish Op = "finish"
+	// Fail follows a bind that did not start its task.
+	Fail Op = "fail"
 )
 
 // A Decision is one thing that happened to one task. Its JSON keys are those of
@@ -32,4 +34,6 @@ type Decision struct {
 	Group int `json:"-"`
 	// Ran is the time since the task's bind.
 	Ran time.Duration `json:"-"`
+	// Crashed marks an exit that nobody asked for, on a node that is still there.
+	Crashed bool `json:"-"`
 }

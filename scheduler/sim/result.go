@@ -3,6 +3,7 @@ package sim
 import (
 	"time"
 
+	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/scheduler"
 )
@@ -52,7 +53,7 @@ type Usage struct {
 
 // An Outcome is what came of one job.
 type Outcome struct {
-	// Started is the time of the job's first bind, or [Never].
+	// Started is the time of the job's first bind that did not fail, or [Never].
 	Started time.Duration
 	// Finished is when its last task finished, or [Never].
 	Finished time.Duration
@@ -60,6 +61,9 @@ type Outcome struct {
 	Queued time.Duration
 	// Evictions counts the times that one of its tasks was evicted.
 	Evictions int
+	// Failures counts its failed binds and crashes, and Failed says that it gave up after them.
+	Failures int
+	Failed   bool
 	// Removed says that an event took the job away before it finished.
 	Removed bool
 }
@@ -119,6 +123,9 @@ func (s *simulation) addUpUsage() {
 			}
 			for resource, amount := range spec.Request {
 				add(resource, float64(amount), g)
+			}
+			for resource, amount := range spec.Share {
+				add(resource, float64(amount)/berth.WholeDevice, g)
 			}
 		}
 	}

@@ -40,9 +40,14 @@ type simulation struct {
 	timers    timers
 	timersSet uint64
 	churn     churn
+	// nodes is kept only if some event drains one. failing has those on which binds fail.
+	nodes   map[string]*berth.Node
+	failing map[string]bool
 
 	// touched are the jobs that arrived or lost a task at this instant.
 	touched []int32
+	// failedJobs are those with a failure among the reports.
+	failedJobs []int32
 	// reports and done are a batch on its way to the scheduler.
 	reports []scheduler.Report
 	done    []string
@@ -71,6 +76,16 @@ func newSimulation(w *Workload, configure func() []scheduler.Option) (*simulatio
 	s.groups = make([]groupState, groups)
 	slices.SortFunc(s.arrivals, func(a, b int32) int { return cmp.Or(cmp.Compare(w.Jobs[a].At, w.Jobs[b].At), cmp.Compare(a, b)) })
 	slices.SortStableFunc(s.events, func(a, b Event) int { return cmp.Compare(a.At, b.At) })
+	s.failing = map[string]bool{}
+	for _, name := range w.FailBinds {
+		s.failing[name] = true
+	}
+	if slices.ContainsFunc(w.Events, func(e Event) bool { return e.DrainNode != "" }) {
+		s.nodes = make(map[string]*berth.Node, len(w.Nodes))
+		for i := range w.Nodes {
+			s.nodes[w.Nodes[i].Name] = &w.Nodes[i]
+		}
+	}
 	for _, text := range w.Warnings {
 		s.warn(text)
 	}
@@ -142,8 +157,9 @@ func (s *simulation) setJob(job int32) host.Call {
 	if s.scheduler.restarts {
 		spec = &berth.Job{}
 	}
-	*spec = s.workload.Jobs[job].Job
-	spec.Submitted = Clock(s.workload.Jobs[job].At)
+	j := &s.workload.Jobs[job]
+	*spec = j.Job
+	spec.Submitted, spec.Grace, spec.Suspended = Clock(j.At), j.grace(), s.jobs[job].suspended
 	return host.Call{SetJob: spec}
 }
 
@@ -160,6 +176,7 @@ func (s *simulation) flush() error {
 		return err
 	})
 	s.reports, s.done = s.reports[:0], s.done[:0]
+	s.noteGivingUp()
 	return err
 }
 
@@ -188,7 +205,7 @@ func (s *simulation) cycle() (acted bool, err error) {
 		job := s.index[n.Job]
 		s.decide(Decision{Op: Nominate, Job: n.Job, Task: n.Task, Node: n.Node, Index: int(job), Group: s.workload.Jobs[job].groupOf(n.Task)})
 	}
-	s.bind(bound)
+	s.bind(plan.Binds, bound)
 	return true, s.flush()
 }
 

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -22,6 +23,8 @@ type taskNotes struct {
 	job, group int32
 	// stopped says that it was told to exit, and so no longer finishes.
 	stopped bool
+	// crashes says that it will not finish when it is due.
+	crashes bool
 }
 
 func (s *simulation) decision(op Op, t *task) Decision {
@@ -32,37 +35,61 @@ func (s *simulation) report(t *task, outcome scheduler.Outcome) {
 	s.reports = append(s.reports, s.host.Undergo(t, outcome))
 }
 
-func (s *simulation) bind(tasks []*task) {
-	s.result.Binds += len(tasks)
-	s.reports = slices.Grow(s.reports, len(tasks))
-	var job int32
+func (s *simulation) bind(binds []scheduler.Bind, tasks []*task) {
+	s.result.Binds += len(binds)
+	s.reports = slices.Grow(s.reports, len(binds))
+	var job, group int
 	for i, t := range tasks {
-		if i == 0 || t.Job != tasks[i-1].Job {
-			job = s.index[t.Job]
+		b := &binds[i]
+		if i == 0 || b.Job != binds[i-1].Job || b.Group != binds[i-1].Group {
+			job = int(s.index[b.Job])
+			group = s.workload.Jobs[job].groupNamed(b.Group)
 		}
-		spec := &s.workload.Jobs[job]
-		t.Notes = taskNotes{boundAt: s.now, slot: -1, job: job, group: int32(spec.groupOf(t.Task))}
-		s.count(t, 1)
-		if outcome := &s.result.Jobs[job]; outcome.Started == Never {
-			outcome.Started = s.now
-		}
-		if spec.Runtime != Forever {
-			s.setTimer(t, spec.Runtime)
-		}
-		s.report(t, scheduler.Bound)
+		t.Notes = taskNotes{boundAt: s.now, slot: -1, job: int32(job), group: int32(group)}
 		s.decide(s.decision(Bind, t))
+		if s.workload.Jobs[job].FailBinds || s.failing[t.Node] {
+			s.failBind(t)
+		} else {
+			s.start(t)
+		}
 	}
+}
+
+func (s *simulation) start(t *task) {
+	spec := &s.workload.Jobs[t.Notes.job]
+	s.count(t, 1)
+	if outcome := &s.result.Jobs[t.Notes.job]; outcome.Started == Never {
+		outcome.Started = s.now
+	}
+	switch {
+	case spec.CrashAfter != nil && (spec.Runtime == Forever || *spec.CrashAfter < spec.Runtime):
+		t.Notes.crashes = true
+		s.setTimer(t, *spec.CrashAfter)
+	case spec.Runtime != Forever:
+		s.setTimer(t, spec.Runtime)
+	}
+	s.report(t, scheduler.Bound)
 }
 
 func (s *simulation) evict(evictions []scheduler.Eviction, tasks []*task) {
 	counted := map[int32]bool{}
 	for i, e := range evictions {
 		t := tasks[i]
+		if t == nil {
+			// It is gone already, and its exit has been reported.
+			continue
+		}
 		d := s.decision(Evict, t)
 		d.Action, d.For = string(e.Action), e.For
+		if d.Action == "remove" {
+			// The job is out of the run, and so this is no loss to it.
+			s.stop(t)
+			s.report(t, scheduler.Leaving)
+			continue
+		}
 		if job := t.Notes.job; !counted[job] {
 			counted[job] = true
-			s.churn.evicted(job)
+			s.churn.setBack(job)
 		}
 		loss := s.result.Losses[d.Action]
 		s.result.Losses[d.Action] = Loss{loss.Tasks + 1, loss.Seconds + d.Ran.Seconds()}
@@ -84,14 +111,19 @@ func (s *simulation) stop(t *task) {
 	s.group(t).held += (s.now - t.Notes.boundAt).Seconds()
 	s.count(t, -1)
 	s.touch(t.Notes.job)
-	s.setTimer(t, s.workload.Jobs[t.Notes.job].Grace)
+	spec := &s.workload.Jobs[t.Notes.job]
+	// Past the end of any run, and short of an overflow.
+	s.setTimer(t, min(cmp.Or(spec.Groups[t.Notes.group].Grace, spec.grace())+spec.Overstay, MaxTime+1))
 }
 
 func (s *simulation) endDueTasks() error {
 	for len(s.timers) > 0 && s.timers[0].Notes.due <= s.now {
-		if t := s.timers[0]; t.Notes.stopped {
+		switch t := s.timers[0]; {
+		case t.Notes.stopped:
 			s.exit(t)
-		} else {
+		case t.Notes.crashes:
+			s.crash(t)
+		default:
 			s.finish(t)
 		}
 	}
@@ -100,11 +132,15 @@ func (s *simulation) endDueTasks() error {
 
 // exit takes a task off its node at once, whether or not it was told to go.
 func (s *simulation) exit(t *task) {
+	s.leave(t)
+	s.report(t, scheduler.Exited)
+	s.decide(s.decision(Exit, t))
+}
+
+func (s *simulation) leave(t *task) {
 	s.stop(t)
 	s.clearTimer(t)
 	s.touch(t.Notes.job)
-	s.report(t, scheduler.Exited)
-	s.decide(s.decision(Exit, t))
 }
 
 func (s *simulation) finish(t *task) {

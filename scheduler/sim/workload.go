@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -35,6 +36,8 @@ func Clock(t time.Duration) time.Time { return time.Unix(0, int64(t)).UTC() }
 type Workload struct {
 	Nodes  []berth.Node
 	Quotas []berth.Quota
+	// FailBinds names the nodes on which every bind fails, until an event sets them again.
+	FailBinds []string
 	// Jobs that arrive at the same time do so in this order.
 	Jobs []Job
 	// Events at the same time apply in this order.
@@ -53,8 +56,15 @@ type Job struct {
 	At time.Duration
 	// Runtime is how long after its bind a task finishes, or [Forever].
 	Runtime time.Duration
-	// Grace is how long a task takes to exit once it is told to.
+	// Grace is how long a task takes to exit once it is told to, unless its group
+	// has a grace. The run declares it as the job's.
 	Grace time.Duration
+	// Overstay is further time that a task takes to exit, which is not declared.
+	Overstay time.Duration
+	// CrashAfter, unless nil, is how long after its bind each task exits unasked, if it has not finished.
+	CrashAfter *time.Duration
+	// FailBinds makes each of its binds fail.
+	FailBinds bool
 }
 
 // Tasks returns how many tasks the job has.
@@ -71,34 +81,62 @@ func (j *Job) Minimum() int {
 	if j.MinAvailable > 0 {
 		return j.MinAvailable
 	}
-	return j.Tasks()
+	n := 0
+	for i := range j.Groups {
+		n += j.groupMinimum(i)
+	}
+	return n
 }
 
-// groupOf returns the position of the group that a task belongs to.
-func (j *Job) groupOf(task string) int {
-	if len(j.Groups) == 1 {
-		return 0
+// groupMinimum returns how many tasks of group i the job needs.
+func (j *Job) groupMinimum(i int) int {
+	if g := &j.Groups[i]; g.MinAvailable > 0 || j.MinAvailable > 0 {
+		return g.MinAvailable
 	}
-	name := strings.TrimPrefix(task[len(j.Name):strings.LastIndexByte(task, '-')], "-")
+	return j.Groups[i].Count
+}
+
+func (j *Job) grace() time.Duration { return cmp.Or(j.Grace, j.Job.Grace) }
+
+// groupNamed returns the position of a group, or -1.
+func (j *Job) groupNamed(name string) int {
 	for i := range j.Groups {
 		if j.GroupName(i) == name {
 			return i
 		}
 	}
-	return 0
+	return -1
+}
+
+// groupOf returns the position of the group that one of the job's tasks belongs to.
+func (j *Job) groupOf(task string) int {
+	if len(j.Groups) == 1 {
+		return 0
+	}
+	return j.groupNamed(strings.TrimPrefix(task[len(j.Name):strings.LastIndexByte(task, '-')], "-"))
 }
 
 // An Event is a change from outside. Set one field besides At.
 type Event struct {
 	At time.Duration
-	// SetNode and SetQuota add or replace.
-	SetNode  *berth.Node
-	SetQuota *berth.Quota
+	// SetNode and SetQuota add or replace. FailBinds goes with SetNode, and makes every bind there fail.
+	SetNode   *berth.Node
+	FailBinds bool
+	SetQuota  *berth.Quota
+	// DrainNode names a node, which gets Drain until it is set again.
+	DrainNode string
+	Drain     berth.Drain
 	// RemoveNode names a node. Its tasks exit at once, and wait again.
 	RemoveNode  string
 	RemoveQuota string
 	// RemoveJob names a job. Its tasks exit after their grace.
 	RemoveJob string
+	// EvictJob names a job whose tasks are to stop and wait again.
+	EvictJob string
+	// SuspendJob and ResumeJob name a job.
+	SuspendJob, ResumeJob string
+	// CrashTask is the ID of a task, which exits unasked.
+	CrashTask string
 	// Restart replaces the scheduler by a new one, built from what was stored.
 	Restart bool
 }
@@ -130,7 +168,7 @@ func (w *Workload) index() (map[string]int32, error) {
 			fault("job", j.Name, "the name is used twice")
 		}
 		index[j.Name] = int32(i)
-		if !inRange(j.At) || !inRange(j.Grace) || !inRange(j.Runtime) && j.Runtime != Forever {
+		if !j.timesHold(inRange) {
 			fault("job", j.Name, outOfRange)
 		}
 		if j.Tasks() == 0 {
@@ -146,4 +184,14 @@ func (w *Workload) index() (map[string]int32, error) {
 		fault("workload", "until", outOfRange)
 	}
 	return index, err
+}
+
+func (j *Job) timesHold(inRange func(time.Duration) bool) bool {
+	for i := range j.Groups {
+		if !inRange(j.Groups[i].Grace) {
+			return false
+		}
+	}
+	return inRange(j.At) && inRange(j.grace()) && inRange(j.Overstay) &&
+		(j.Runtime == Forever || inRange(j.Runtime)) && (j.CrashAfter == nil || inRange(*j.CrashAfter))
 }

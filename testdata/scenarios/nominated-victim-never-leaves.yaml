@@ -5,7 +5,7 @@ config:
   tiers: [{plugins: [{name: nominatednode, arguments: {timeout: 2m}}]}]
 nodes: [{name: n, copies: 2, resources: {gpu: 8}}]
 jobs:
-  - {name: stubborn, priority: 1, resources: {gpu: 8}, grace: 1d}
+  - {name: stubborn, priority: 1, resources: {gpu: 8}, overstay: 1d}
   - {name: polite, priority: 2, resources: {gpu: 8}, grace: 5}
   - {name: high, at: 10, priority: 9, resources: {gpu: 8}}
 expect:

@@ -5,16 +5,25 @@ import (
 	"time"
 
 	"github.com/berth/berth"
+	"github.com/berth/berth/internal/yamldoc"
 	"github.com/berth/berth/scheduler/sim"
+	"github.com/berth/berth/scheduler/sim/internal/form"
 )
 
-// maxEvents bounds the events, with one for each copy that an event names.
-const maxEvents = 2_000_000
+// Limits on a scenario.
+const (
+	maxFileBytes = 32 << 20
+	maxMarks     = 2_000_000
+	// maxCopiedBytes bounds the nodes and jobs when their copies are written out.
+	maxCopiedBytes = 1 << 30
+	// maxEvents bounds the events, with one for each copy that an event names.
+	maxEvents = 2_000_000
+)
 
 // A builder makes the workload. It reads all templates and weighs them against
 // the limits before it makes the first copy.
 type builder struct {
-	ruler
+	kinds                           []eventKind
 	nodes, quotas, jobs             names
 	nodeCount, jobCount, eventCount int64
 	taskCount, copiedBytes          int64
@@ -25,7 +34,7 @@ type builder struct {
 func (b *builder) spend(v value, total *int64, more, limit int64, what string) {
 	if *total += more; *total > limit && !b.tooLarge {
 		b.tooLarge = true
-		v.faultf("the scenario has more %s than the limit of %d", what, limit)
+		v.Faultf("the scenario has more %s than the limit of %d", what, limit)
 	}
 }
 
@@ -35,16 +44,16 @@ func (b *builder) spendCopies(v value, copies int, total *int64, limit int64, wh
 }
 
 func (b *builder) spendBytes(v value, copies int) {
-	b.spend(v, &b.copiedBytes, howMany(copies)*b.bytes(v.node), maxCopiedBytes, "bytes, with its copies written out,")
+	b.spend(v, &b.copiedBytes, howMany(copies)*v.Extent().Bytes, maxCopiedBytes, "bytes, with its copies written out,")
 }
 
-func (b *builder) node(v value) template[berth.Node] {
+func (b *builder) node(v value) template[node] {
 	t := readNode(v)
 	b.addNodes(t)
 	return t
 }
 
-func (b *builder) addNodes(t template[berth.Node]) {
+func (b *builder) addNodes(t template[node]) {
 	b.nodes.add(t.name, t.copies)
 	b.spendCopies(t.value, t.copies, &b.nodeCount, sim.MaxNodes, "nodes")
 }
@@ -58,59 +67,61 @@ func (b *builder) job(v value) template[sim.Job] {
 }
 
 func (b *builder) quota(v value) template[berth.Quota] {
-	q := readQuota(v)
-	b.quotas.add(q.Name, single)
-	return template[berth.Quota]{value: v, name: q.Name, copies: single, object: q}
-}
-
-func readAll[T any](v value, read func(value) T) []T {
-	all := make([]T, 0, v.size())
-	for item := range v.list() {
-		all = append(all, read(item))
-	}
-	return all
+	t := readQuota(v)
+	b.quotas.add(t.name, single)
+	return t
 }
 
 // A draft is a workload before its copies are made.
 type draft struct {
-	nodes  []template[berth.Node]
+	nodes  []template[node]
 	quotas []template[berth.Quota]
 	jobs   []template[sim.Job]
 	events []template[change]
 	until  *time.Duration
 }
 
-func (b *builder) draft(top func(string) value) *draft {
+func (b *builder) draft(top *yamldoc.Fields) *draft {
+	b.kinds = b.eventKinds()
+	quotas := top.Get("quotas")
 	d := &draft{
-		nodes: readAll(top("nodes"), b.node), quotas: readAll(top("quotas"), b.quota),
-		jobs: readAll(top("jobs"), b.job), events: readAll(top("events"), b.event),
+		nodes: yamldoc.ListOf(top.Get("nodes"), b.node), quotas: yamldoc.ListOf(quotas, b.quota),
+		jobs: yamldoc.ListOf(top.Get("jobs"), b.job), events: yamldoc.ListOf(top.Get("events"), b.event),
 	}
 	for i := range d.events {
 		b.findNodes(&d.events[i])
 	}
 	for i := range d.events {
-		b.findTarget(&d.events[i])
+		b.findSubject(&d.events[i])
 	}
-	if until := top("until"); until.given() {
-		d.until = new(until.duration(0))
+	if until := top.Get("until"); until.Given() {
+		d.until = new(form.Duration.Read(dialect, until))
 	}
 	checkNames(d.nodes)
 	checkNames(d.quotas)
 	checkNames(d.jobs)
+	d.checkCrashes(&b.jobs)
 	d.checkTotals()
-	d.checkQuotas(top("quotas"))
+	d.checkQuotas(quotas)
 	return d
 }
 
 // workload makes the copies, of a draft that has no fault.
 func (d *draft) workload() *sim.Workload {
-	warnings := d.adaptTaints()
 	w := &sim.Workload{
-		Nodes:    expand(d.nodes, func(n *berth.Node) *string { return &n.Name }),
-		Quotas:   expand(d.quotas, func(q *berth.Quota) *string { return &q.Name }),
-		Jobs:     expand(d.jobs, func(j *sim.Job) *string { return &j.Name }),
-		Until:    d.until,
-		Warnings: warnings,
+		Quotas: expand(d.quotas, func(q *berth.Quota) *string { return &q.Name }),
+		Jobs:   expand(d.jobs, func(j *sim.Job) *string { return &j.Name }),
+		Until:  d.until,
+	}
+	for _, t := range d.nodes {
+		for name := range copyNames(t.name, t.copies) {
+			n := t.object.Node
+			n.Name = name
+			w.Nodes = append(w.Nodes, n)
+			if t.object.failBinds {
+				w.FailBinds = append(w.FailBinds, name)
+			}
+		}
 	}
 	for _, e := range d.events {
 		for name := range copyNames(e.name, e.copies) {

@@ -23,11 +23,11 @@ func (d *draft) checkTotals() {
 				continue
 			}
 			if amount > (berth.MaxAmount-totals[name])/copies {
-				t.faultf("the sum of %s over the cluster would overflow the limit of %d", input.Quote(name), berth.MaxAmount)
+				t.Faultf("the sum of %s over the cluster would overflow the limit of %d", input.Quote(name), berth.MaxAmount)
 				return
 			}
 			if totals[name] += amount * copies; len(totals) > berth.MaxResources {
-				t.faultf("the nodes have more resource names than the limit of %d", berth.MaxResources)
+				t.Faultf("the nodes have more resource names than the limit of %d", berth.MaxResources)
 				return
 			}
 		}
@@ -37,12 +37,12 @@ func (d *draft) checkTotals() {
 // checkQuotas builds the tree on a scheduler of its own, in the order of the run.
 func (d *draft) checkQuotas(top value) {
 	s, err := scheduler.New()
-	if !top.check(err) {
+	if !top.Check(err) {
 		return
 	}
 	set := func(v value, q berth.Quota) {
 		if q.Validate() == nil { // or else the fault is already noted
-			v.check(s.SetQuota(q))
+			v.Check(s.SetQuota(q))
 		}
 	}
 	for _, t := range d.quotas {

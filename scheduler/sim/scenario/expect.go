@@ -9,8 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/berth/berth/internal/yamldoc"
 	"github.com/berth/berth/scheduler/sim"
-	"github.com/berth/berth/scheduler/sim/internal/input"
+	"github.com/berth/berth/scheduler/sim/internal/form"
 )
 
 // A timeline counts tasks by time. It has no entry of zero.
@@ -43,38 +44,42 @@ type expectation struct {
 }
 
 func readExpectation(v value, jobs names) *expectation {
-	if !v.given() {
+	if !v.Given() {
 		return nil
 	}
-	f := v.fields("binds", "evictions", "nodes", "waiting", "warnings")
+	f := v.Fields()
+	defer f.Done()
+	texts := func(v value) []string { return form.Texts.Read(dialect, v) }
 	return &expectation{
 		jobs:      jobs,
-		binds:     byJob(f("binds"), jobs, readTimeline),
-		evictions: byJob(f("evictions"), jobs, readTimeline),
-		nodes:     byJob(f("nodes"), jobs, value.texts),
-		waiting:   byJob(f("waiting"), jobs, value.text),
-		warnings:  f("warnings").texts(),
+		binds:     byJob(f.Get("binds"), jobs, readTimeline),
+		evictions: byJob(f.Get("evictions"), jobs, readTimeline),
+		nodes:     byJob(f.Get("nodes"), jobs, texts),
+		waiting:   byJob(f.Get("waiting"), jobs, value.Text),
+		warnings:  texts(f.Get("warnings")),
 	}
 }
 
 // byJob refuses a name that is no job's, since "never bound" would hold for it.
 func byJob[T any](v value, jobs names, read func(value) T) map[string]T {
-	return mapOf(v, func(e entry) T {
-		if _, ok := jobs.lookup(e.key); !ok {
-			e.faultf("the scenario has no job named %s", input.Quote(e.key))
+	return yamldoc.MapOf(v, func(e value) T {
+		if _, ok := jobs.lookup(e.Key); !ok {
+			e.Faultf("the scenario has no job named %s", yamldoc.Quote(e.Key))
 		}
-		return read(e.value)
+		return read(e)
 	})
 }
 
+var taskCount = form.Whole[int64](0, 0, math.MaxInt32)
+
 func readTimeline(v value) timeline {
 	t := timeline{}
-	for _, e := range v.entries() {
-		at, err := parseTime(e.key)
-		if !e.given() {
-			e.faultf("a number of tasks is missing")
+	for _, e := range v.Entries() {
+		at, err := form.ParseTime(e.Key)
+		if !e.Given() {
+			e.Faultf("a number of tasks is missing")
 		}
-		if tasks := e.whole(0, 0, math.MaxInt32); e.check(err) && tasks > 0 {
+		if tasks := taskCount.Read(dialect, e); e.Check(err) && tasks > 0 {
 			t[at] += tasks
 		}
 	}

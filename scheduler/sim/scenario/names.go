@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/berth/berth/scheduler/sim/internal/form"
 	"github.com/berth/berth/scheduler/sim/internal/input"
 )
 
@@ -83,25 +84,25 @@ func checkNames[T any](templates []template[T]) {
 		base, number, numbered := splitCopy(t.name)
 		var taken use
 		switch {
-		case t.name == "" || t.name == unnamed || t.copies == 0:
+		case t.name == form.Unnamed || t.copies == 0:
 		case t.copies != single && copied[t.name].line > 0:
 			taken = copied[t.name]
 		case t.copies != single && lowest[t.name].line > 0 && lowest[t.name].number < t.copies:
 			taken = lowest[t.name]
 		case t.copies != single:
-			copied[t.name] = use{t.name + "-0", t.line, t.copies}
+			copied[t.name] = use{t.name + "-0", t.Line, t.copies}
 		case plain[t.name] > 0:
 			taken = use{name: t.name, line: plain[t.name]}
 		case numbered && number < copied[base].number:
 			taken = use{name: t.name, line: copied[base].line}
 		default:
-			plain[t.name] = t.line
+			plain[t.name] = t.Line
 			if low, ok := lowest[base]; numbered && (!ok || number < low.number) {
-				lowest[base] = use{t.name, t.line, number}
+				lowest[base] = use{t.name, t.Line, number}
 			}
 		}
 		if taken.line > 0 {
-			t.faultf("the name %s is already used on line %d", input.Quote(taken.name), taken.line)
+			t.Faultf("the name %s is already used on line %d", input.Quote(taken.name), taken.line)
 		}
 	}
 }

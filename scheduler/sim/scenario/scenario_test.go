@@ -83,11 +83,12 @@ expect: {binds: {typo: {soon: 1}}}
 `)
 	require.ErrorIs(t, err, berth.ErrInvalid)
 	want := []string{
-		"line 1: node: unknown key", "line 2: nodes[0].resources.cpu: ", `line 3: quotas[0]: quota "a": min "gpu": 3 is above max 2`,
-		"line 5: jobs[0].name: a name is missing", `line 5: jobs[0].preemptible: "maybe" is neither`, "line 5: jobs[0].labels: expected a map",
-		"line 5: jobs[0].tasks: 0 is below 1", "line 5: jobs[0].at: ", "line 6: jobs[1].runtime: the key appears twice",
+		`line 1: unknown key "node"; the nearest valid one is "nodes"`, "line 2: nodes[0].resources.cpu: ",
+		`line 2: nodes[1]: the name "n-1" is already used on line 2`, `line 3: quotas[0]: quota "a": min "gpu": 3 is above max 2`,
+		"line 5: jobs[0].name: a name is missing", "line 5: jobs[0].at: ", `line 5: jobs[0].preemptible: want true or false, not "maybe"`,
+		"line 5: jobs[0].tasks: 0 is below 1", "line 5: jobs[0].labels: want a mapping", "line 6: jobs[1].runtime: the key is already given",
 		"line 7: events[0]: an event has exactly one of", `line 7: events[1]: the scenario has no job named "ghost"`,
-		`line 2: nodes[1]: the name "n-1" is already used on line 2`, "line 8: expect.binds.typo: the scenario has no job", "line 8: expect.binds.typo.soon: ",
+		"line 8: expect.binds.typo: the scenario has no job", "line 8: expect.binds.typo.soon: ",
 	}
 	faults := multierr.Errors(err)
 	require.Len(t, faults, len(want), err)
@@ -130,15 +131,15 @@ events: [{setNode: {name: n}}, {removeNode: n}, {setNode: {name: n-1}}, {removeN
 }
 
 func TestTaintsHaveTheEffectsOfKubernetes(t *testing.T) {
-	s, err := read(`nodes: [{name: n, taints: [{key: a, effect: PreferNoSchedule}, {key: b, effect: NoSchedule}, {key: c}]}]
+	s, err := read(`nodes: [{name: n, taints: [{key: a, effect: PreferNoSchedule}, {key: b, effect: noschedule}, {key: c}]}]
 events: [{setNode: {name: n, taints: [{key: a, effect: PreferNoSchedule}, {key: d, effect: NoExecute}]}}]`)
 	require.NoError(t, err)
 	assert.Equal(t, []berth.Taint{{Key: "b", Effect: "NoSchedule"}, {Key: "c"}}, s.Workload.Nodes[0].Taints)
 	assert.Equal(t, []berth.Taint{{Key: "d", Effect: "NoExecute"}}, s.Workload.Events[0].SetNode.Taints)
 	assert.Regexp(t, `^\[s.yaml: line 1: .*PreferNoSchedule.* s.yaml: line 2: .*evict none]$`, fmt.Sprint(s.Workload.Warnings))
 
-	_, err = read("nodes: [{name: n, taints: [{key: a, effect: noschedule}]}]\njobs: [{name: j, tolerations: [{key: a, effect: Never}]}]")
-	require.ErrorContains(t, err, `line 1: nodes[0].taints[0].effect: "noschedule" is not one of NoSchedule`)
+	_, err = read("nodes: [{name: n, taints: [{key: a, effect: NoSchedul}]}]\njobs: [{name: j, tolerations: [{key: a, effect: Never}]}]")
+	require.ErrorContains(t, err, `line 1: nodes[0].taints[0].effect: "NoSchedul" is not one of NoSchedule`)
 	require.ErrorContains(t, err, "line 2: jobs[0].tolerations[0].effect")
 }
 
@@ -159,7 +160,7 @@ func TestLimits(t *testing.T) {
 	for _, c := range [][2]string{
 		{"", "the file is empty"},
 		{"about: a\n---\nabout: b", "a second document"},
-		{"[1, 2]", "expected a map"},
+		{"[1, 2]", "want a mapping"},
 		{"jobs: [{", "line 1"},
 		{"about: [" + strings.Repeat("1,", 2_000_000) + "]", "2000002 of the marks"},
 		{strings.Repeat("-\n", 2_000_001), "2000001 of the marks"},

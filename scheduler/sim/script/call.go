@@ -6,7 +6,7 @@ import (
 )
 
 // Call makes the step's call on a scheduler, if the step sets or removes
-// something or notifies. For any other step it does nothing.
+// something, evicts or notifies. For any other step it does nothing.
 func (s Step) Call(to *scheduler.Scheduler) error { return s.call().To(to) }
 
 func (s Step) call() host.Call {
@@ -15,6 +15,7 @@ func (s Step) call() host.Call {
 		SetQuota: s.SetQuota, RemoveQuota: s.RemoveQuota,
 		SetJob: s.SetJob, RemoveJob: s.RemoveJob,
 		SetTask: s.SetTask, RemoveTask: (*host.TaskName)(s.RemoveTask),
+		Evict: (*host.Request)(s.Evict),
 	}
 	if s.Notify != nil {
 		c.Notify = &s.Notify.call
@@ -31,6 +32,7 @@ func (t stepTarget) Call(c host.Call) error {
 		SetQuota: c.SetQuota, RemoveQuota: c.RemoveQuota,
 		SetJob: c.SetJob, RemoveJob: c.RemoveJob,
 		SetTask: c.SetTask, RemoveTask: (*TaskName)(c.RemoveTask),
+		Evict: (*Evict)(c.Evict),
 	}
 	if c.Notify != nil {
 		s.Notify = &Notification{*c.Notify}

@@ -173,7 +173,7 @@ func (h *Host) carryOut(plan scheduler.Plan, c Cycle) error {
 		if !r.Allows(outcome) {
 			continue
 		}
-		if err := h.tell(r, outcome, false); err != nil {
+		if err := h.tell(r, Report{Outcome: outcome}); err != nil {
 			return err
 		}
 	}
@@ -195,17 +195,18 @@ func (h *Host) choose(want Report) (chosen []*run) {
 
 func (h *Host) happen(want Report) error {
 	for _, r := range h.choose(want) {
-		if err := h.tell(r, want.Outcome, want.Late); err != nil {
+		if err := h.tell(r, want); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (h *Host) tell(r *run, outcome scheduler.Outcome, late bool) error {
-	report := h.cluster.Undergo(r, outcome)
+func (h *Host) tell(r *run, what Report) error {
+	report := h.cluster.Undergo(r, what.Outcome)
+	report.Message = what.Message
 	h.reports = append(h.reports, report)
-	if late {
+	if what.Late {
 		return nil
 	}
 	return h.cluster.Deliver(report)

@@ -38,6 +38,7 @@ type Step struct {
 	RemoveJob   string
 	SetTask     *berth.Task
 	RemoveTask  *TaskName
+	Evict       *Evict
 	// Notify is made by the function [Notify].
 	Notify *Notification
 
@@ -60,8 +61,14 @@ type Step struct {
 
 // A TaskName names a task of a job, or a foreign one if Job is empty.
 type TaskName struct {
-	Job string `yaml:"job,omitempty"`
-	ID  string `yaml:"id"`
+	Job string
+	ID  string
+}
+
+// Evict asks for some tasks of a job to stop and wait again, or with none named for all.
+type Evict struct {
+	Job   string
+	Tasks []string
 }
 
 // A Cycle schedules, stores the plan and carries it out. The zero value reports
@@ -69,26 +76,26 @@ type TaskName struct {
 // left to do at this instant.
 type Cycle struct {
 	// Once stops after one plan.
-	Once bool `yaml:"once,omitempty"`
+	Once bool
 	// Silent reports nothing.
-	Silent bool `yaml:"silent,omitempty"`
+	Silent bool
 	// CrashAfter, unless nil, is how many evictions and binds of the first plan
 	// are carried out before the host crashes and restarts.
-	CrashAfter *int `yaml:"crashAfter,omitempty"`
+	CrashAfter *int
 }
 
 // A Drain lets demand stand still until the cluster is quiet. It runs cycles,
 // lets the tasks that were told to stop exit, and goes from wake-up to wake-up.
 type Drain struct {
 	// Slow lets only one task exit between cycles.
-	Slow bool `yaml:"slow,omitempty"`
+	Slow bool
 	// Pick says which, as in a [Report].
-	Pick int `yaml:"pick,omitempty"`
+	Pick int
 	// Grace is the time that passes before each exit.
-	Grace time.Duration `yaml:"-"`
+	Grace time.Duration
 	// For, unless zero, ends the drain at the first wake-up that is more than this
 	// after its start. Evictions are then not counted toward [ErrRestless].
-	For time.Duration `yaml:"-"`
+	For time.Duration
 }
 
 // FailBinds makes each later bind on a node, and each of a job, fail in any cycle that
@@ -103,18 +110,20 @@ type FailBinds struct {
 // the scheduler. It looks among the tasks to which the outcome can happen, in the
 // order in which they were placed.
 type Report struct {
-	Outcome scheduler.Outcome `yaml:"-"`
+	Outcome scheduler.Outcome
 	// Job and Task, unless empty, narrow the choice.
-	Job  string `yaml:"job,omitempty"`
-	Task string `yaml:"task,omitempty"`
+	Job  string
+	Task string
 	// Stopping narrows it to tasks that were evicted, are leaving, or are no longer wanted.
-	Stopping bool `yaml:"stopping,omitempty"`
+	Stopping bool
 	// Pick is the position of the one task chosen. It wraps around, so -1 is the last.
-	Pick int `yaml:"pick,omitempty"`
+	Pick int
 	// All chooses every one instead.
-	All bool `yaml:"all,omitempty"`
+	All bool
 	// Late holds the report back until a step resends it.
-	Late bool `yaml:"late,omitempty"`
+	Late bool
+	// Message is that of the report.
+	Message string
 }
 
 // A Notification is outside state for a plugin. After a restart the host sends

@@ -1,6 +1,8 @@
 package script_test
 
 import (
+	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -34,10 +36,71 @@ func TestWrittenScriptsPlayTheSame(t *testing.T) {
 		Annotations: map[string]*rapid.Generator[string]{"a: b": rapid.SampledFrom([]string{"", "true", "1", "null", "two\nlines", "{x}"})},
 		Steps:       rapid.Just(script.Notify("prices", map[string]int{"gpu": 3})),
 	}.Histories()
+	play := func(s *script.Script) string {
+		var out strings.Builder
+		err := s.Replay(&out, nil)
+		return fmt.Sprint(&out, err)
+	}
 	for seed := range 40 {
 		history := histories.Example(seed)
-		assert.Equal(t, replay(t, &history), replay(t, read(t, history.String())))
+		assert.Equal(t, play(&history), play(read(t, history.String())))
 	}
+}
+
+// fill gives every field below v a value other than zero.
+func fill(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.String:
+		v.SetString("x")
+	case reflect.Bool:
+		v.SetBool(true)
+	case reflect.Int, reflect.Int64:
+		v.SetInt(1500)
+	case reflect.Uint8:
+		v.SetUint(2)
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem())
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		fill(v.Index(0))
+	case reflect.Map:
+		item := reflect.New(v.Type().Elem()).Elem()
+		fill(item)
+		v.Set(reflect.MakeMap(v.Type()))
+		v.SetMapIndex(reflect.ValueOf("k"), item)
+	default:
+		switch special := v.Addr().Interface().(type) {
+		case *time.Time:
+			*special = script.Start().Add(time.Hour)
+		case *berth.Toleration:
+			*special = berth.Toleration{Key: "k", Value: "v", Effect: "e"}
+		default:
+			for _, field := range v.Fields() {
+				fill(field)
+			}
+		}
+	}
+}
+
+// TestEveryFieldHasAKey fails when a field is added to a step or an object, and not to its form.
+func TestEveryFieldHasAKey(t *testing.T) {
+	for field := range reflect.TypeFor[script.Step]().Fields() {
+		if field.Name == "Notify" {
+			continue
+		}
+		var step script.Step
+		fill(reflect.ValueOf(&step).Elem().FieldByIndex(field.Index))
+		assert.Equal(t, []script.Step{step}, read(t, "steps: ["+step.String()+"]").Steps)
+	}
+}
+
+func TestBindsFailUntilTheyAreSwitchedOn(t *testing.T) {
+	failing := pair + "  - failBinds: {node: n}\n  - restart: true\n  - drain: {for: 2s}\n"
+	out := replay(t, read(t, failing))
+	assert.Contains(t, out, "1s: bind a/a-0")
+	assert.NotContains(t, out, `job "a" is running`)
+	assert.Contains(t, replay(t, read(t, failing+"  - failBinds: {node: n, off: true}\n  - drain: {}")), `job "a" is running`)
 }
 
 func TestHeadOfTheFileIsKept(t *testing.T) {

@@ -1,6 +1,8 @@
 package host
 
 import (
+	"errors"
+
 	"github.com/berth/berth"
 	"github.com/berth/berth/scheduler"
 )
@@ -15,7 +17,14 @@ type Call struct {
 	RemoveJob   string
 	SetTask     *berth.Task
 	RemoveTask  *TaskName
+	Evict       *Request
 	Notify      *Notification
+}
+
+// A Request asks for the eviction of some tasks of a job, or with none named of all.
+type Request struct {
+	Job   string
+	Tasks []string
 }
 
 // A TaskName names a task of a job, or a foreign one if Job is empty.
@@ -39,6 +48,11 @@ func (c Call) To(s *scheduler.Scheduler) error {
 		return s.SetJob(*c.SetJob)
 	case c.SetTask != nil:
 		return s.SetTask(*c.SetTask)
+	case c.Evict != nil:
+		if s, ok := any(s).(interface{ Evict(string, ...string) error }); ok {
+			return s.Evict(c.Evict.Job, c.Evict.Tasks...)
+		}
+		return errors.ErrUnsupported
 	case c.Notify != nil && c.Notify.Send != nil:
 		return c.Notify.Send(s)
 	case c.RemoveNode != "":

@@ -60,6 +60,8 @@ func (d *disk) record(c Call) {
 	case c.Notify != nil:
 		d.made++
 		d.notifications = append(d.notifications, object{c, d.made})
+	case c.Evict != nil:
+		d.unsaved = append(d.unsaved, news{job: c.Evict.Job, call: new(c)})
 	case c.RemoveNode != "":
 		delete(d.nodes, c.RemoveNode)
 	case c.RemoveQuota != "":
@@ -131,15 +133,22 @@ func (d *disk) objects() []object {
 func (d *disk) retelling() []news {
 	removed := map[string]bool{}
 	for _, n := range d.unsaved {
-		removed[n.job] = removed[n.job] || n.call != nil
+		removed[n.job] = removed[n.job] || n.call != nil && n.call.Evict == nil
 	}
 	var early, late []news
 	for _, n := range d.unsaved {
 		switch job := d.jobs[n.job].SetJob; {
+		case n.call != nil && n.call.Evict != nil:
+			late = append(late, n)
+			continue
 		case job != nil && (!counted(job) || removed[n.job]):
 			early = append(early, n)
 		case n.call == nil:
 			late = append(late, n)
+		}
+		if n.call != nil && n.call.RemoveJob != "" {
+			// What was asked of the old job must not hit a new one of its name.
+			late = slices.DeleteFunc(late, func(asked news) bool { return asked.call != nil && asked.job == n.job })
 		}
 	}
 	all := early

@@ -172,7 +172,8 @@ func (h *Host[T]) restart() error {
 		} else {
 			err = h.target.Report(n.report)
 		}
-		if err != nil {
+		// A request to evict may name a task that has gone since.
+		if err != nil && (n.call == nil || n.call.Evict == nil) {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-package config
+package yamldoc
 
 import (
 	"fmt"
@@ -10,28 +10,29 @@ import (
 // grow with the product of the wrong names and the valid ones.
 const maxComparisons = 20_000
 
-// unknown says that a name is not valid, and which valid one is nearest. A name
+// Unknown says that a name is not valid, and which valid one is nearest. A name
 // that Berth lacks does nothing, so it is offered only for a plain misspelling.
-func (l *loader) unknown(kind, name string, valid, lacking []string) string {
-	message := fmt.Sprintf("unknown %s %s", kind, quote(name))
-	if l.comparisons += len(valid) + len(lacking); l.comparisons > maxComparisons {
+func (f *File) Unknown(kind, name string, valid, lacking []string) string {
+	message := fmt.Sprintf("unknown %s %s", kind, Quote(name))
+	f.comparisons += len(valid) + len(lacking)
+	if f.comparisons > maxComparisons {
 		return message
 	}
 	working, far := nearest(name, valid)
 	if ignored, d := nearest(name, lacking); d < far && d <= (len(ignored)+2)/4 {
-		return fmt.Sprintf("%s; the nearest valid one is %s, which Berth lacks", message, quote(ignored))
+		return fmt.Sprintf("%s; the nearest valid one is %s, which Berth lacks", message, Quote(ignored))
 	}
 	if len(valid) == 0 {
 		return message + "; none is expected here"
 	}
-	return fmt.Sprintf("%s; the nearest valid one is %s", message, quote(working))
+	return fmt.Sprintf("%s; the nearest valid one is %s", message, Quote(working))
 }
 
 // nearest returns the first candidate at the least distance from name, in any letter case.
 func nearest(name string, candidates []string) (best string, least int) {
 	least = math.MaxInt
 	for _, candidate := range candidates {
-		if d := distance(strings.ToLower(clip(name)), strings.ToLower(clip(candidate))); d < least {
+		if d := distance(strings.ToLower(Clip(name)), strings.ToLower(Clip(candidate))); d < least {
 			best, least = candidate, d
 		}
 	}
