@@ -14,8 +14,9 @@ func (s *search) admissible() bool {
 	for i := range s.ask.Choices() {
 		start := s.mark()
 		s.ask.Choose(i)
-		ok := s.relieve(s.inAnyOrder, s.takeAlone)
-		if s.undo(start); ok {
+		ok := s.relieve(s.stock.all, s.leave)
+		s.undo(start)
+		if ok {
 			return true
 		}
 		if !s.ask.Varies() {

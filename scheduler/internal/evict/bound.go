@@ -4,26 +4,10 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/berth/berth/internal/store"
 )
-
-// cost ranks the victims of one node against those of another.
-type cost struct {
-	// importance is that of the most important victim.
-	importance int64
-	// started is the sum of the bind times. Among as many victims, the largest loses least work.
-	started int64
-	victims int32
-}
-
-func (a cost) compareCoarsely(b cost) int {
-	return cmp.Or(cmp.Compare(a.importance, b.importance), cmp.Compare(a.victims, b.victims))
-}
-
-func (a cost) compare(b cost) int {
-	return cmp.Or(a.compareCoarsely(b), cmp.Compare(b.started, a.started))
-}
 
 // A bounder works out a cost that no victims on a node can beat. It looks at
 // capacity alone, so that it depends on nothing but the node, the shape and the rule.
@@ -34,14 +18,23 @@ type bounder struct {
 	values  []int64
 }
 
-// bound is false if no victims that the rule covers make room for the shape.
-func (b *bounder) bound(n *store.Node, shape *store.Shape, r *rule) (c cost, ok bool) {
+// boundOn returns a cost that the pool's victims on a node cannot beat. It is false if none make room there.
+func (s *search) boundOn(n *store.Node, shape *store.Shape) (cost, bool) {
+	shared, _ := s.rule.shared()
+	if shared == nil {
+		shared = s.rule
+	}
+	return s.bounder.bound(n, shape, shared, func(t *store.Task) bool { return covers(shared, t) }, s.store.Now)
+}
+
+// bound is false if no victims among those covered make room for the shape.
+func (b *bounder) bound(n *store.Node, shape *store.Shape, r rule, covered func(*store.Task) bool, now time.Time) (c cost, ok bool) {
 	if !n.Kind.Allocatable.Covers(shape.Request) || !n.Kind.Accepts(shape) {
 		return c, false
 	}
 	b.tasks = b.tasks[:0]
 	for _, t := range n.Tasks {
-		if r.covers(t) {
+		if covered(t) {
 			b.tasks = append(b.tasks, t)
 		}
 	}
@@ -59,13 +52,13 @@ func (b *bounder) bound(n *store.Node, shape *store.Shape, r *rule) (c cost, ok 
 	if c.importance, ok = b.leastImportance(r); !ok {
 		return c, false
 	}
-	c.victims = b.fewest()
-	c.started = b.latest(int(c.victims))
+	c.count = b.fewest()
+	c.lost = int64(c.count)*now.UnixMilli() - b.latest(int(c.count))
 	return c, true
 }
 
 // leastImportance returns the lowest importance up to which the tasks cover what is lacking, and drops those above it.
-func (b *bounder) leastImportance(r *rule) (int64, bool) {
+func (b *bounder) leastImportance(r rule) (int64, bool) {
 	slices.SortFunc(b.tasks, func(x, y *store.Task) int { return cmp.Compare(r.importance(x.Job), r.importance(y.Job)) })
 	last := 0
 	for _, a := range b.lacking {
@@ -121,7 +114,7 @@ func (b *bounder) latest(victims int) (sum int64) {
 		}
 	}
 	if len(b.values) == 0 {
-		return math.MinInt64
+		return math.MinInt64 / 2
 	}
 	if gangs || victims > len(b.values) {
 		return slices.Max(b.values) * int64(victims)

@@ -1,139 +1,161 @@
 package evict
 
 import (
-	"cmp"
-	"iter"
-	"slices"
-	"strings"
+	"time"
+	"unsafe"
 
+	"github.com/berth/berth/internal/heap"
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/rank"
 )
 
 const (
-	// maxBytes bounds the memory of all indexes, in which a cost takes costBytes.
-	maxBytes, costBytes = 720 << 20, 24
+	// maxBytes bounds the memory of all indexes.
+	maxBytes = 720 << 20
 	// fewTasks is the size of a pool that is quicker to read than to index.
 	fewTasks = 64
 )
 
-// indexKey is all that a bound depends on, besides the node. That for Reclaim
-// has no quota, so that every quota shares one index.
+// indexes has an index for each shape and rule that has been searched for of late.
+type indexes struct {
+	shelf  rank.Shelf[indexKey, index]
+	sweeps int
+}
+
+// indexKey is all that a bound depends on, besides the node.
 type indexKey struct {
-	shape    *store.Shape
-	quota    *store.Quota
-	priority int
+	shape *store.Shape
+	rule  ruleKey
 }
 
-// An index is a tournament of the nodes by bound. Invariant: costs has, for each
-// slot, the bound that the tree last took its key from.
+// An index keeps the nodes in the order of their bounds between searches. It pays in
+// a wave of like jobs. Where much changes between two of them, a [walk] is cheaper.
+//
+// Invariant: heap has each node on which victims might make room, by its bound at
+// some version no older than the index's own, and at has its position there, plus one.
 type index struct {
-	tree  rank.Tree
-	costs []cost
+	key     indexKey
+	heap    []indexed
+	at      []int32
+	version uint64
+	// searched is the store's version after the last search, and walked the nodes that the last walk met.
+	searched uint64
+	walked   int
 }
 
-// nodesByBound yields the nodes on which victims might make room, by bound and then by name.
-func (s *search) nodesByBound(shape *store.Shape) iter.Seq2[*store.Node, cost] {
-	r, key := s.rule, indexKey{shape, s.quota, s.priority}
-	if s.action == Reclaim {
-		r, key = rule{action: Reclaim}, indexKey{shape: shape}
-	}
-	size := s.size()
-	if s.Exhaustive || s.action == Requeue || size <= fewTasks || s.action == Reclaim && size < s.store.Evictable/8 {
-		return s.sortedByBound(shape, &r)
-	}
-	x := s.index(key, r)
-	return func(yield func(*store.Node, cost) bool) {
-		for n := range x.tree.Walk(s.store) {
-			if !yield(n, x.costs[n.Slot]) {
-				return
-			}
-		}
-	}
+// indexed is an entry of an index. Its cost counts running time up to the Unix epoch, so that it never ages.
+type indexed struct {
+	cost cost
+	name string
+	slot int32
 }
 
-func (p *Planner) index(key indexKey, r rule) *index {
-	x, found := p.indexes.Get(key)
-	if !found {
-		x.tree.Tie = func(a, b int32) int { return x.costs[a].compare(x.costs[b]) }
+func (a *indexed) before(b *indexed) bool {
+	if c := a.cost.compare(b.cost); c != 0 {
+		return c < 0
 	}
-	before := x.bytes()
-	x.costs = append(x.costs, make([]cost, len(p.store.Slots)-len(x.costs))...)
-	r.job = nil
-	x.tree.Refresh(p.store, func(n *store.Node) int64 {
-		c, ok := p.bounder.bound(n, key.shape, &r)
-		if !ok {
-			return rank.None
-		}
-		x.costs[n.Slot] = c
-		return max(^c.importance, rank.None+1)
-	})
-	if more := x.bytes() - before; more != 0 {
-		p.indexes.Weigh(key, more)
+	return a.name < b.name
+}
+
+func newIndexes() indexes { return indexes{shelf: rank.Shelf[indexKey, index]{MaxWeight: maxBytes}} }
+
+// of returns the index for a search, which may be empty or out of date, or nil if it can have none.
+func (xs *indexes) of(s *search, shape *store.Shape) *index {
+	shared, key := s.rule.shared()
+	if shared == nil || s.stock.size <= fewTasks {
+		return nil
 	}
+	x, _ := xs.shelf.Get(indexKey{shape, key})
+	x.key = indexKey{shape, key}
 	return x
 }
 
-func (x *index) bytes() int { return x.tree.Bytes() + costBytes*len(x.costs) }
+// pays reports whether fewer nodes have changed since the last search than a walk is likely to meet.
+func (x *index) pays(s *store.Store) bool {
+	changed := 0
+	for n := s.Newest; n != nil && n.Version > x.searched && 2*changed < x.walked; n = n.Older {
+		changed++
+	}
+	return 2*changed < x.walked
+}
 
-// Tidy forgets the shapes that the store has.
-func (p *Planner) Tidy() {
-	if p.sweeps != p.store.Sweeps {
-		p.sweeps = p.store.Sweeps
-		p.indexes.Forget(func(k indexKey) bool { return k.shape.Dead })
+func (x *index) used(s *store.Store, walked bool, met int) {
+	x.searched = s.Version()
+	if walked {
+		x.walked = met
 	}
 }
 
-func (s *search) sortedByBound(shape *store.Shape, r *rule) iter.Seq2[*store.Node, cost] {
-	type bounded struct {
-		node *store.Node
-		cost cost
+// refresh works out the bounds of the nodes that have changed.
+func (xs *indexes) refresh(s *search, x *index) {
+	before := x.bytes()
+	shared, _ := s.rule.shared()
+	covered := func(t *store.Task) bool { return covers(shared, t) }
+	order := heap.Order[indexed]{
+		Less:  func(a, b indexed) bool { return a.before(&b) },
+		Moved: func(e indexed, i int) { x.at[e.slot] = int32(i + 1) },
 	}
-	nodes := s.store.Slots
-	if !s.Exhaustive {
-		nodes = s.nodesOfPool(shape)
-	}
-	var list []bounded
-	for _, n := range nodes {
-		if c, ok := s.bounder.bound(n, shape, r); ok {
-			list = append(list, bounded{n, c})
+	x.at = append(x.at, make([]int32, len(s.store.Slots)-len(x.at))...)
+	for n := s.store.Newest; n != nil && n.Version > x.version; n = n.Older {
+		c, ok := s.bounder.bound(n, x.key.shape, shared, covered, epoch)
+		switch i := int(x.at[n.Slot]) - 1; {
+		case ok && i < 0:
+			order.Push(&x.heap, indexed{c, n.Name, n.Slot})
+		case ok:
+			x.heap[i] = indexed{c, n.Name, n.Slot}
+			order.Fix(x.heap, i)
+		case i >= 0:
+			order.Remove(&x.heap, i)
+			x.at[n.Slot] = 0
 		}
 	}
-	slices.SortFunc(list, func(a, b bounded) int {
-		return cmp.Or(a.cost.compare(b.cost), strings.Compare(a.node.Name, b.node.Name))
-	})
-	return func(yield func(*store.Node, cost) bool) {
-		for _, b := range list {
-			if !yield(b.node, b.cost) {
-				return
-			}
-		}
+	x.version = s.store.Version()
+	if more := x.bytes() - before; more != 0 {
+		xs.shelf.Weigh(x.key, more)
 	}
 }
 
-// nodesOfPool returns the nodes on which the pool's tasks hold enough for the shape, in no order.
-func (s *search) nodesOfPool(shape *store.Shape) []*store.Node {
-	s.seen = append(s.seen, make([]int32, len(s.store.Slots)-len(s.seen))...)
-	var nodes []*store.Node
-	width, lacking := len(shape.Request), s.lacking[:0]
-	for t := range s.inAnyOrder {
-		n := t.Node
-		if s.seen[n.Slot] == 0 {
-			nodes = append(nodes, n)
-			s.seen[n.Slot] = int32(len(nodes))
-			room := s.gauge.Room(n, store.Later)
-			for _, a := range shape.Request {
-				lacking = append(lacking, a.Value-room.At(a.ID))
-			}
-		}
-		for i, a := range shape.Request {
-			lacking[int(s.seen[n.Slot]-1)*width+i] -= t.Shape.Amount(a.ID)
-		}
+func (x *index) bytes() int { return cap(x.heap)*int(unsafe.Sizeof(indexed{})) + 4*len(x.at) }
+
+func (xs *indexes) tidy(s *store.Store) {
+	if xs.sweeps != s.Sweeps {
+		xs.sweeps = s.Sweeps
+		xs.shelf.Forget(func(k indexKey) bool { return k.shape.Dead })
 	}
-	s.lacking = lacking
-	return slices.DeleteFunc(nodes, func(n *store.Node) bool {
-		first := int(s.seen[n.Slot]-1) * width
-		s.seen[n.Slot] = 0
-		return slices.ContainsFunc(lacking[first:first+width], func(amount int64) bool { return amount > 0 })
-	})
+}
+
+var epoch = time.Unix(0, 0)
+
+// A climb is the feed that reads an index in order, and leaves it as it is.
+type climb struct {
+	index *index
+	store *store.Store
+	// rest is a heap of the positions whose subtrees have every entry not yet read.
+	rest  []int
+	order heap.Order[int]
+}
+
+func (c *climb) start(x *index, s *store.Store) {
+	c.index, c.store, c.rest = x, s, c.rest[:0]
+	c.order.Less = func(a, b int) bool { return x.heap[a].before(&x.heap[b]) }
+	if len(x.heap) > 0 {
+		c.rest = append(c.rest, 0)
+	}
+}
+
+func (c *climb) first() (entry, bool) {
+	if len(c.rest) == 0 {
+		return entry{}, false
+	}
+	top := &c.index.heap[c.rest[0]]
+	floor := top.cost
+	floor.lost += int64(floor.count) * c.store.Now.UnixMilli()
+	return entry{cost: floor, name: top.name, node: c.store.Slots[top.slot]}, true
+}
+
+func (c *climb) advance() {
+	i := c.order.Remove(&c.rest, 0)
+	for child := 2*i + 1; child <= 2*i+2 && child < len(c.index.heap); child++ {
+		c.order.Push(&c.rest, child)
+	}
 }

@@ -11,9 +11,9 @@ import (
 // roomEnough reports whether, by capacity alone, the job could fit with every allowed victim gone.
 func (s *search) roomEnough() bool {
 	defer s.undo(s.mark())
-	for t := range s.inAnyOrder {
+	for t := range s.stock.all {
 		if s.allowed(t) {
-			s.takeAlone(t)
+			s.leave(t)
 		}
 	}
 	if len(s.ask.Victims) == 0 {
@@ -29,7 +29,8 @@ func (s *search) roomEnough() bool {
 		}
 		tasks += min(slots, int64(len(part.Tasks)))
 	}
-	if s.ask.Choose(0); s.ask.Varies() {
+	s.ask.Choose(0)
+	if s.ask.Varies() {
 		return tasks >= int64(s.ask.Need)
 	}
 	return tasks >= int64(s.ask.Need) && !slices.ContainsFunc(s.ask.Total, func(a store.Amount) bool {
@@ -47,15 +48,17 @@ func (s *search) trySets() (placed []hook.Assignment, ok bool) {
 	}
 	var extend func(from int) bool
 	extend = func(from int) bool {
-		for i := from; i < len(candidates) && !s.spent(); i++ {
+		for i := from; i < len(candidates) && !s.proof.mustStop(); i++ {
 			before := s.mark()
 			if candidates[i].Phase != store.Running || !s.takeIfAccepted(candidates[i]) {
 				continue
 			}
-			if placed, ok = s.fit(); ok {
+			placed, ok = s.fit()
+			if ok {
 				return true
 			}
-			if s.steps += s.ask.Need * s.ask.Choices(); extend(i + 1) {
+			s.proof.waste(s.ask.Need * s.ask.Choices())
+			if extend(i + 1) {
 				return true
 			}
 			s.undo(before)

@@ -57,7 +57,7 @@ func (s *search) spare(from int, fits func() bool, needed func([][]*store.Task) 
 // gang that goes whole may stay whole, or with the first or the last tasks that
 // make up its minimum. Any other victim may stay alone.
 func (s *search) reprieves(victims []*store.Task) (list [][]*store.Task) {
-	victims = slices.DeleteFunc(slices.Clone(victims), func(t *store.Task) bool { return t.Phase != store.Leaving })
+	victims = stillLeaving(victims)
 	slices.SortFunc(victims, func(a, b *store.Task) int { return s.compare(b, a) })
 	var gangs map[*store.Job][]*store.Task
 	for _, t := range victims {
@@ -72,11 +72,11 @@ func (s *search) reprieves(victims []*store.Task) (list [][]*store.Task) {
 		gang := gangs[t.Job]
 		if len(gang) > 1 && gang[0] == t {
 			list = append(list, gang)
-			if missing := t.Job.Missing(); s.action != Requeue && missing > 1 && missing < len(gang) {
+			if missing := t.Job.Missing(); s.rule.terms(t.Job)&singly != 0 && missing > 1 && missing < len(gang) {
 				list = append(list, gang[:missing], gang[len(gang)-missing:])
 			}
 		}
-		if len(gang) < 2 || s.action != Requeue && t.Job.Missing() < len(gang) {
+		if len(gang) < 2 || s.rule.terms(t.Job)&singly != 0 && t.Job.Missing() < len(gang) {
 			list = append(list, victims[i:i+1])
 		}
 	}
@@ -123,7 +123,8 @@ func (s *search) plainlyNeeded(reprieves [][]*store.Task, placed []hook.Assignme
 		}
 		for _, t := range moved {
 			n := s.placer.Best(s.ask, t, store.Later)
-			if needed[i] = n == nil; needed[i] {
+			if n == nil {
+				needed[i] = true
 				break
 			}
 			s.store.TryPlace(t, n)

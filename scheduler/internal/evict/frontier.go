@@ -1,0 +1,195 @@
+package evict
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/berth/berth/internal/heap"
+	"github.com/berth/berth/internal/store"
+)
+
+// An entry is a node with a cost that its victims cannot beat.
+type entry struct {
+	cost cost
+	name string
+	node *store.Node
+	// stamp tells a node's latest entry from older ones.
+	stamp uint64
+}
+
+func (e entry) before(other entry) bool {
+	if c := e.cost.compare(other.cost); c != 0 {
+		return c < 0
+	}
+	return e.name < other.name
+}
+
+var byCost = heap.Order[entry]{Less: entry.before}
+
+// A feed lists the nodes that hold a pool's tasks, each at least once, and
+// in the order of a floor under the costs of all that are still to come.
+type feed interface {
+	first() (entry, bool)
+	advance()
+}
+
+// A frontier hands a greedy pass the nodes for one shape, in the order of their bounds.
+//
+// Invariant: a node has been met, or no entry of the feed's so far was for it. One that has
+// been met is in the heap under its latest stamp, or waits in later, or is of no use as it
+// is. A bound is always worked out here, so the order is the same with any feed (G8).
+type frontier struct {
+	search *search
+	// shape is nil while the frontier is closed.
+	shape *store.Shape
+	feed  feed
+	heap  []entry
+	// later are the entries that were priced for the task in hand, and stale the nodes that have changed since.
+	later []entry
+	stale []*store.Node
+
+	// stamps has each slot's latest stamp. Those above opened are of this frontier.
+	stamps        []uint64
+	clock, opened uint64
+	// met counts the nodes that the feed has given, for the choice of the next feed.
+	met   int
+	index *index
+	walk  walk
+	climb climb
+}
+
+// open gets the frontier ready for the next task, keeping what it knows if that has the same shape.
+func (f *frontier) open(s *search, shape *store.Shape) {
+	if f.shape != shape {
+		f.close()
+		f.search, f.shape, f.opened, f.met = s, shape, f.clock, 0
+		f.stamps = append(f.stamps, make([]uint64, len(s.store.Slots)-len(f.stamps))...)
+		f.chooseFeed()
+		return
+	}
+	for _, e := range f.later {
+		byCost.Push(&f.heap, e)
+	}
+	slices.SortFunc(f.stale, func(a, b *store.Node) int { return cmp.Compare(a.Slot, b.Slot) })
+	for _, n := range slices.Compact(f.stale) {
+		f.meet(n)
+	}
+	f.later, f.stale = f.later[:0], f.stale[:0]
+}
+
+func (f *frontier) chooseFeed() {
+	s := f.search
+	if s.Exhaustive {
+		for _, n := range s.store.Slots {
+			f.meet(n)
+		}
+		return
+	}
+	f.index = s.indexes.of(s, f.shape)
+	if f.index != nil && f.index.pays(s.store) {
+		s.indexes.refresh(s, f.index)
+		f.climb.start(f.index, s.store)
+		f.feed = &f.climb
+		return
+	}
+	f.walk.start(s)
+	f.feed = &f.walk
+}
+
+func (f *frontier) close() {
+	if f.shape == nil {
+		return
+	}
+	if f.index != nil {
+		f.index.used(f.search.store, f.feed == feed(&f.walk), f.met)
+	}
+	f.shape, f.feed, f.index = nil, nil, nil
+	f.heap, f.later, f.stale = f.heap[:0], f.later[:0], f.stale[:0]
+}
+
+// meet works out a node's bound as it is now.
+func (f *frontier) meet(n *store.Node) {
+	f.clock++
+	f.stamps[n.Slot] = f.clock
+	if c, ok := f.search.boundOn(n, f.shape); ok {
+		byCost.Push(&f.heap, entry{cost: c, name: n.Name, node: n, stamp: f.clock})
+	}
+}
+
+// next takes out the node with the lowest bound, unless there is none or that is not promising.
+func (f *frontier) next(promising func(entry) bool) (entry, bool) {
+	for {
+		for len(f.heap) > 0 && f.heap[0].stamp != f.stamps[f.heap[0].node.Slot] {
+			byCost.Remove(&f.heap, 0)
+		}
+		floor, more := entry{}, false
+		if f.feed != nil {
+			floor, more = f.feed.first()
+		}
+		if len(f.heap) > 0 && (!more || f.heap[0].before(floor)) {
+			if !promising(f.heap[0]) {
+				return entry{}, false
+			}
+			return byCost.Remove(&f.heap, 0), true
+		}
+		if !more || !promising(floor) {
+			return entry{}, false
+		}
+		f.feed.advance()
+		if f.stamps[floor.node.Slot] <= f.opened {
+			f.met++
+			f.meet(floor.node)
+		}
+	}
+}
+
+// priced keeps a node for the next task.
+func (f *frontier) priced(e entry) { f.later = append(f.later, e) }
+
+// changed notes that a task was placed on a node, and that victims left theirs.
+func (f *frontier) changed(n *store.Node, victims []*store.Task) {
+	if f.shape == nil {
+		return
+	}
+	f.stale = append(f.stale, n)
+	for _, v := range victims {
+		f.stale = append(f.stale, v.Node)
+	}
+}
+
+// unpriced returns the nodes that have been met, and judged by their bound alone.
+func (f *frontier) unpriced() (nodes []*store.Node) {
+	for _, e := range f.heap {
+		if e.stamp == f.stamps[e.node.Slot] {
+			nodes = append(nodes, e.node)
+		}
+	}
+	return nodes
+}
+
+// A walk is the feed that needs no index: it reads the pool's tasks, the least important and
+// youngest first. A node that it has not come to has only victims that cost as much as the next.
+type walk struct {
+	search *search
+	merge  merge
+}
+
+func (w *walk) start(s *search) {
+	w.search = s
+	w.merge.start(&s.stock, func(a, b *store.Task) int {
+		return cmp.Or(cmp.Compare(s.rule.importance(a.Job), s.rule.importance(b.Job)), b.Since.Compare(a.Since))
+	})
+}
+
+func (w *walk) first() (entry, bool) {
+	s := w.search
+	for t := w.merge.first(); t != nil; t = w.merge.first() {
+		if s.frontier.stamps[t.Node.Slot] <= s.frontier.opened {
+			return entry{cost: cost{importance: s.rule.importance(t.Job), count: 1, lost: ranFor(t, s.store.Now)}, node: t.Node}, true
+		}
+		w.merge.advance()
+	}
+	return entry{}, false
+}
+
+func (w *walk) advance() { w.merge.advance() }
