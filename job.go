@@ -80,6 +80,8 @@ type Group struct {
 	// requirements of one of them, as well as NodeSelector.
 	NodeTerms       [][]Requirement
 	NodePreferences []NodePreference
+	// IgnoresCordon lets the tasks onto cordoned nodes, though not onto draining ones.
+	IgnoresCordon bool
 	// Topology holds for the group's tasks, within the job's own.
 	Topology *Topology
 	// Spread, Near and Avoid add to the job's own.

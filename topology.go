@@ -63,6 +63,10 @@ type Spread struct {
 	Soft bool
 	// MinDomains makes the fewest count as zero while there are fewer domains than this.
 	MinDomains int
+	// IgnoreSelector counts the domains of nodes that the group's node selector and terms rule out, too.
+	IgnoreSelector bool
+	// HonorTaints leaves out the nodes whose taints the group does not tolerate.
+	HonorTaints bool
 }
 
 // An Affinity puts tasks near others, or away from them, as inter-pod affinity

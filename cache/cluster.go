@@ -30,19 +30,23 @@ func (c Cluster) Resource(name string) (Resource, bool) {
 func (c Cluster) Resources() iter.Seq[Resource] { return handles[Resource](c.get().Resources) }
 
 // Total returns the sum of what the nodes offer, cordoned ones included.
-func (c Cluster) Total(r Resource) int64 { return c.get().Total.At(r.id()) }
+func (c Cluster) Total(r Resource) int64 { return r.get().In(c.get().Total) }
+
+// Capacity returns what the nodes that are not cordoned offer, less their unhealthy
+// devices, plus what tasks still hold on the cordoned ones.
+func (c Cluster) Capacity(r Resource) int64 { return c.get().Capacity(r.get()) }
 
 // Used returns what all tasks hold on those nodes, leaving and foreign ones included.
-func (c Cluster) Used(r Resource) int64 { return c.get().Used.At(r.id()) }
+func (c Cluster) Used(r Resource) int64 { return r.get().In(c.get().Used) }
 
 // Idle returns the sum of the nodes' idle room. A node that has shrunk below its usage adds nothing.
-func (c Cluster) Idle(r Resource) int64 { return c.get().Spare.At(r.id()) }
+func (c Cluster) Idle(r Resource) int64 { return c.get().Idle(r.get()) }
 
 // Leaving returns how much Idle will grow once the leaving tasks are gone.
-func (c Cluster) Leaving(r Resource) int64 { return c.get().Releasing.At(r.id()) }
+func (c Cluster) Leaving(r Resource) int64 { return c.get().Freeing(r.get()) }
 
 // Claimed returns what is promised to nominated tasks.
-func (c Cluster) Claimed(r Resource) int64 { return c.get().Claimed.At(r.id()) }
+func (c Cluster) Claimed(r Resource) int64 { return r.get().In(c.get().Claimed) }
 
 // Node returns the named node. It is false if the host has not set it.
 func (c Cluster) Node(name string) (Node, bool) {
@@ -88,6 +92,43 @@ func (c Cluster) Quota(name string) (Quota, bool) {
 // Quotas yields the quotas by name: the default one, those that the host has
 // set, and unknown ones that a job or a quota names.
 func (c Cluster) Quotas() iter.Seq[Quota] { return handles[Quota](c.get().Quotas()) }
+
+// TreeVersion changes whenever a quota comes, goes or changes, and whenever what [Resource.Exact] returns does.
+func (c Cluster) TreeVersion() uint64 { return c.get().TreeVersion() }
+
+// NodeVersion changes whenever a node comes, goes or is set to something else.
+func (c Cluster) NodeVersion() uint64 { return c.get().NodeSets }
+
+// DemandVersion grows whenever the demand of a quota changes.
+func (c Cluster) DemandVersion() uint64 { return c.get().DemandVersion() }
+
+// DemandChangedSince yields the quotas whose own demand may have changed since [Cluster.DemandVersion] gave a version, in no order.
+func (c Cluster) DemandChangedSince(version uint64) iter.Seq[Quota] {
+	return func(yield func(Quota) bool) {
+		for q := range c.get().DemandChangedSince(version) {
+			if !yield(Quota(store.RefTo(q))) {
+				return
+			}
+		}
+	}
+}
+
+// Sharing reports whether any task, placed or not, has a share of a device.
+func (c Cluster) Sharing() bool { return c.get().Sharing() }
+
+// Shapes yields the shapes of the jobs' unfinished tasks. Their order differs from call to call.
+func (c Cluster) Shapes() iter.Seq[Shape] {
+	return func(yield func(Shape) bool) {
+		for _, shape := range c.get().Shapes() {
+			if shape.Tasks > 0 && !yield(Shape(store.RefTo(shape))) {
+				return
+			}
+		}
+	}
+}
+
+// Turnover grows by at least as much as the [Shape.Tasks] of all shapes change. It starts again at a restart.
+func (c Cluster) Turnover() uint64 { return c.get().Turnover }
 
 // handles yields a handle on each element of a list.
 func handles[H store.Handle[T], T any](list []*T) iter.Seq[H] {

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/berth/berth/internal/store"
@@ -36,7 +37,7 @@ func (j Job) Annotation(key string) (string, bool) {
 	return value, ok
 }
 
-// Compare orders jobs by priority, submit time and the order of submission. It
+// Compare orders jobs by priority with points, submit time and the order of submission. It
 // is negative if j goes first. Job order hooks play no part.
 func (j Job) Compare(other Job) int { return store.CompareJobs(j.get(), other.get()) }
 
@@ -50,6 +51,31 @@ func (j Job) Minimum() int { return j.get().Minimum() }
 // Missing returns how many more tasks must run for the job to be at its minimum.
 // Finished tasks count toward it, and leaving ones do not.
 func (j Job) Missing() int { return max(j.get().Missing(), 0) }
+
+// Needed returns one choice of the tasks that the job would start next: what each
+// group's minimum is missing, and the rest from the first groups, or else one extra.
+func (j Job) Needed() []Task { return slices.Collect(handles[Task](j.get().Needed())) }
+
+// Impossible reports whether the job's minimum would not fit the cluster even if that were empty and had no cordon.
+func (j Job) Impossible() bool { return j.store().Impossible(j.get()) }
+
+// Waited returns how long the job has been below its minimum in all, since it was
+// submitted and up to the present cycle. Time while it was suspended does not count.
+func (j Job) Waited() time.Duration { return j.get().Waited(j.store().Now) }
+
+// WaitingSince returns when the job last began to wait for its minimum, or the zero time if it does not wait.
+func (j Job) WaitingSince() time.Time { return j.get().WaitingSince }
+
+// Points returns what plugins have added to the job's priority, for its place in the queue and as a defence.
+func (j Job) Points() int { return j.get().Points() }
+
+// WholeShare is all of a resource, in the unit of [Job.DominantShare].
+const WholeShare = store.WholeShare
+
+// DominantShare returns the largest fraction of any of the cluster's resources that the job's running tasks hold.
+func (j Job) DominantShare() int64 { return j.store().DominantShare(j.get()) }
+
+func (j Job) store() *store.Store { return j.get().Quota.Store() }
 
 // Count returns how many of the job's tasks are in a phase.
 func (j Job) Count(p Phase) int {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth/berth"
 	"github.com/berth/berth/internal/store"
 )
 
@@ -17,10 +18,48 @@ import (
 type NodeState store.State
 
 // Allocatable returns what the node offers.
-func (n NodeState) Allocatable(r Resource) int64 { return store.State(n).Kind().Allocatable.At(r.id()) }
+func (n NodeState) Allocatable(r Resource) int64 { return allocatable(store.State(n).Kind(), r) }
 
 // Idle returns the free room. It is negative where the node has shrunk below its usage.
-func (n NodeState) Idle(r Resource) int64 { return store.State(n).Room().At(r.id()) }
+func (n NodeState) Idle(r Resource) int64 { return idle(store.State(n).Free(), r) }
+
+// AppendDevices appends the thousandths that are free on each device of a resource,
+// by number. An unhealthy one has none. It appends nothing if the node has no such devices.
+func (n NodeState) AppendDevices(list []int64, r Resource) []int64 {
+	return appendDevices(list, store.State(n).Kind(), store.State(n).Free(), r)
+}
+
+// Suits reports whether the node meets the shape's selector and tolerations. It looks at neither room nor a cordon.
+func (n NodeState) Suits(s Shape) bool { return store.State(n).Kind().Suits(s.get()) }
+
+// Slots counts the tasks of a shape that the free room holds.
+func (n NodeState) Slots(s Shape) int { return int(store.State(n).Free().Slots(s.get())) }
+
+// Matches reports whether the node's labels meet the requirement.
+func (n NodeState) Matches(r berth.Requirement) bool { return r.Matches(store.State(n).Kind().Labels) }
+
+func allocatable(k *store.Kind, r Resource) int64 {
+	p := r.get()
+	if p.Whole == nil {
+		return k.Allocatable.At(p.ID)
+	}
+	return p.Scale(k.Allocatable.At(p.Whole.ID))
+}
+
+func idle(room store.Room, r Resource) int64 {
+	p := r.get()
+	if p.Whole == nil {
+		return room.At(p.ID)
+	}
+	return room.Thousandths(p.Whole)
+}
+
+func appendDevices(list []int64, k *store.Kind, room store.Room, r Resource) []int64 {
+	for _, d := range k.Devices(r.get()) {
+		list = append(list, room.FreeOn(d))
+	}
+	return list
+}
 
 // Used returns Allocatable less Idle.
 func (n NodeState) Used(r Resource) int64 { return n.Allocatable(r) - n.Idle(r) }
@@ -53,16 +92,50 @@ func (n Node) Label(key string) (string, bool) {
 func (n Node) Accepts(s Shape) bool { return n.get().Kind.Accepts(s.get()) }
 
 // Allocatable returns what the node offers.
-func (n Node) Allocatable(r Resource) int64 { return n.get().Kind.Allocatable.At(r.id()) }
+func (n Node) Allocatable(r Resource) int64 { return allocatable(n.get().Kind, r) }
 
 // Idle returns Allocatable less what every task holds, leaving ones included. It takes no account of claims.
-func (n Node) Idle(r Resource) int64 { return n.get().Idle.At(r.id()) }
+func (n Node) Idle(r Resource) int64 { return idle(n.get().IdleRoom(), r) }
+
+// AppendDevices is [NodeState.AppendDevices] for the room that Idle gives.
+func (n Node) AppendDevices(list []int64, r Resource) []int64 {
+	return appendDevices(list, n.get().Kind, n.get().IdleRoom(), r)
+}
+
+// Cordoned reports whether the node takes no new task, as a draining one does not.
+func (n Node) Cordoned() bool { return n.get().Kind.Cordoned }
+
+// Draining reports whether the node is being emptied.
+func (n Node) Draining() bool { return n.get().Kind.Drain != nil }
+
+// Spec returns the node as a host would set it. It shares no memory with the scheduler.
+func (n Node) Spec() berth.Node { return n.get().Spec() }
 
 // Leaving returns what is about to be freed.
-func (n Node) Leaving(r Resource) int64 { return n.get().Releasing.At(r.id()) }
+func (n Node) Leaving(r Resource) int64 {
+	if p := r.get(); p.Whole != nil {
+		return p.In(requests(n.get().Tasks, store.Leaving))
+	}
+	return n.get().Releasing.At(r.get().ID)
+}
 
 // Claimed returns what is promised to nominated tasks.
-func (n Node) Claimed(r Resource) int64 { return n.get().Claimed.At(r.id()) }
+func (n Node) Claimed(r Resource) int64 {
+	if p := r.get(); p.Plain().Share != nil {
+		return p.In(requests(n.get().Claims, store.Claimed))
+	}
+	return n.get().Claimed.At(r.get().ID)
+}
+
+// requests returns the sum of what the tasks in a phase request.
+func requests(tasks []*store.Task, phase store.Phase) (sum store.Vector) {
+	for _, t := range tasks {
+		if t.Phase == phase {
+			sum.Add(t.Shape.Request, 1)
+		}
+	}
+	return sum
+}
 
 // Tasks yields the tasks that hold room here, leaving and foreign ones included, by job name and ID.
 func (n Node) Tasks() iter.Seq[Task] { return inOrder(n.get().Tasks) }
@@ -72,16 +145,10 @@ func (n Node) Claims() iter.Seq[Task] { return inOrder(n.get().Claims) }
 
 // inOrder hides the store's own order, which depends on history.
 func inOrder(tasks []*store.Task) iter.Seq[Task] {
-	jobName := func(t *store.Task) string {
-		if t.Job == nil {
-			return ""
-		}
-		return t.Job.Name
-	}
 	tasks = slices.Clone(tasks)
 	slices.SortFunc(tasks, func(a, b *store.Task) int {
 		if a.Job != b.Job {
-			return strings.Compare(jobName(a), jobName(b))
+			return strings.Compare(a.JobName(), b.JobName())
 		}
 		return strings.Compare(a.ID, b.ID)
 	})

@@ -25,9 +25,7 @@ const (
 )
 
 // String returns the phase's name.
-func (p Phase) String() string {
-	return [...]string{"pending", "claimed", "running", "leaving", "stuck", "finished", "unknown"}[min(p, Finished+1)]
-}
+func (p Phase) String() string { return store.Phase(p).String() }
 
 // Task is one task of a job, or a foreign one.
 type Task store.Ref[store.Task]
@@ -80,4 +78,36 @@ func (t Task) BoundAt() time.Time {
 		return p.Since
 	}
 	return time.Time{}
+}
+
+// Label returns the value of one of the task's labels: its group's or else its job's, or a foreign task's own.
+func (t Task) Label(key string) (string, bool) { return t.get().Label(key) }
+
+// Annotation returns the value of one of its group's annotations or else its job's. A foreign task has none.
+func (t Task) Annotation(key string) (value string, ok bool) {
+	p := t.get()
+	if p.Job == nil {
+		return "", false
+	}
+	if value, ok = p.Group.Annotations[key]; !ok {
+		value, ok = p.Job.Annotations[key]
+	}
+	return value, ok
+}
+
+// Devices returns the numbers of the devices of a resource that the task holds or is promised.
+func (t Task) Devices(r Resource) (numbers []int) {
+	for _, d := range t.get().Devices.Of(r.get().Plain()) {
+		numbers = append(numbers, d.Number)
+	}
+	return numbers
+}
+
+// Grace returns how long the task has declared that it takes to stop.
+func (t Task) Grace() time.Duration { return t.get().Grace() }
+
+// Extra reports whether the task runs and could go alone: without it, its job and its group keep their minimums.
+func (t Task) Extra() bool {
+	p := t.get()
+	return p.Job != nil && p.Phase == store.Running && p.Job.MayGoAlone(p)
 }

@@ -41,7 +41,7 @@ func (s *Scheduler) setJob(spec *berth.Job) error {
 	}
 	if failure != nil {
 		j := s.store.Job(spec.Name)
-		s.unparsed[spec.Name] = cloneJob(spec)
+		s.unparsed[spec.Name] = new(spec.Clone())
 		s.hookFailed(j, failure)
 		s.store.BackOff(j)
 	}
@@ -72,20 +72,6 @@ func (s *Scheduler) parseAgain() {
 			s.store.BackOff(j)
 		}
 	}
-}
-
-func cloneJob(spec *berth.Job) *berth.Job {
-	c := *spec
-	c.Labels, c.Annotations = maps.Clone(c.Labels), maps.Clone(c.Annotations)
-	c.Groups = convert(c.Groups, func(g berth.Group) berth.Group {
-		g.Request, g.Labels, g.Annotations = maps.Clone(g.Request), maps.Clone(g.Labels), maps.Clone(g.Annotations)
-		g.Tolerations, g.NodeSelector = slices.Clone(g.Tolerations), maps.Clone(g.NodeSelector)
-		for key, values := range g.NodeSelector {
-			g.NodeSelector[key] = slices.Clone(values)
-		}
-		return g
-	})
-	return &c
 }
 
 func (s *Scheduler) warn(w Warning) {

@@ -26,12 +26,20 @@ func (r Request) Tasks() []cache.Task { return convert(r.request.Tasks, taskView
 // Amounts yields each resource that the tasks request, by name, with their total.
 func (r Request) Amounts() iter.Seq2[cache.Resource, int64] {
 	return func(yield func(cache.Resource, int64) bool) {
-		for _, a := range r.request.Total {
-			if !yield(cache.Resource(store.RefTo(a.Resource)), a.Value) {
+		for resource, amount := range store.WholeAmounts(r.request.Total) {
+			if !yield(cache.Resource(store.RefTo(resource)), amount) {
 				return
 			}
 		}
 	}
+}
+
+// Amount returns the tasks' total of one resource. On a handle from [cache.Resource.Exact], shares are not rounded up.
+func (r Request) Amount(resource cache.Resource) int64 {
+	if p := store.Ref[store.Resource](resource).Get(); p != nil {
+		return p.Among(r.request.Total)
+	}
+	return 0
 }
 
 // Extra reports whether the job already has its minimum.

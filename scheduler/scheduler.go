@@ -153,3 +153,11 @@ func (s *Scheduler) View(fn func(*Session)) {
 	defer s.mu.Unlock()
 	s.cycle.Dry(func() { fn(s.session) })
 }
+
+// Verify works out the scheduler's sums and indexes again, and returns those that are
+// wrong. An error is a fault of Berth. It is for tests, and reads the whole cluster.
+func (s *Scheduler) Verify() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.store.Verify()
+}

@@ -32,6 +32,8 @@ type Status struct {
 	Backoff *Backoff `json:"backoff,omitempty"`
 	// Departed counts the named tasks that finished and were then removed.
 	Departed int `json:"departed,omitempty"`
+	// DepartedByGroup splits them by group name.
+	DepartedByGroup map[string]int `json:"departedByGroup,omitempty"`
 	// Tasks are those that are not pending.
 	Tasks          []TaskStatus `json:"tasks,omitempty"`
 	NonPreemptible bool         `json:"nonPreemptible,omitempty"`
@@ -66,6 +68,9 @@ type TaskStatus struct {
 	// is promised there. The tasks of one plan may share a Request.
 	Node    string          `json:"node,omitempty"`
 	Request berth.Resources `json:"request,omitempty"`
+	// Share and Devices are its parts of devices, and those that it has there.
+	Share   berth.Resources  `json:"share,omitempty"`
+	Devices map[string][]int `json:"devices,omitempty"`
 	// Attempt is the token of the bind or the claim, and Since its time.
 	Attempt Attempt   `json:"attempt,omitempty"`
 	Since   time.Time `json:"since,omitzero"`
@@ -79,6 +84,8 @@ type TaskStatus struct {
 	Named bool `json:"named,omitempty"`
 	// Surplus says that the job no longer has the task, so it will not wait again.
 	Surplus bool `json:"surplus,omitempty"`
+	// Guessed says that Berth chose the devices of a task that the host had placed.
+	Guessed bool `json:"guessed,omitempty"`
 }
 
 // An Exit is the departure of a task.
@@ -174,10 +181,11 @@ func (w *statusWriter) status(j *store.Job) Status {
 func (w *statusWriter) task(t *store.Task) TaskStatus {
 	status := TaskStatus{
 		ID: t.ID, Group: t.Group.Name, Phase: phaseNames()[t.Phase], Attempt: Attempt(t.Token), Since: t.Since,
-		Backoff: (*Backoff)(clone(t.Shield)), Confirmed: t.Confirmed, Named: t.Named, Surplus: t.Retired,
+		Backoff: (*Backoff)(clone(t.Shield)), Confirmed: t.Confirmed, Named: t.Named, Surplus: t.Retired, Guessed: t.Guessed,
 	}
 	if t.Node != nil {
 		status.Node, status.Request = t.Node.Name, w.request(t.Shape)
+		status.Share, status.Devices = t.Shape.Packed().Share(), t.Devices.Map()
 	}
 	if e := t.Exit; e != nil {
 		status.Exit = &Exit{Attempt(e.Token), e.Since, Action(e.Action), e.For, e.Confirmed}
@@ -192,7 +200,12 @@ func (w *statusWriter) request(shape *store.Shape) berth.Resources {
 	}
 	request = make(berth.Resources, len(shape.Request))
 	for _, a := range shape.Request {
-		request[a.Resource.Name] = a.Value
+		if a.Resource.Whole == nil {
+			request[a.Resource.Name] = a.Value
+		}
+	}
+	if len(request) == 0 {
+		return nil
 	}
 	if w.requests == nil {
 		w.requests = map[*store.Shape]berth.Resources{}

@@ -122,6 +122,9 @@ func (t TaskStatus) damage() string {
 			return "has a request out of range"
 		}
 	}
+	if (berth.Task{ID: t.ID, Node: "any", Share: t.Share, Devices: t.Devices}).Validate() != nil {
+		return "has a share or a device out of range"
+	}
 	return ""
 }
 
@@ -148,17 +151,17 @@ func (s *Scheduler) restoreJob(status *Status) error {
 	j := s.store.RestoreJob(status.Job, status.Quota, !status.NonPreemptible, store.Standing{
 		QueuedAt: status.QueuedAt.UTC(), Seq: status.Order, Requeued: status.Requeued,
 		Started: status.StartedAt.UTC(), NotBefore: status.RequeueNotBefore.UTC(), ShortSince: status.ShortSince.UTC(),
-		Backoff: status.Backoff.restored(), Departed: status.Departed,
+		Backoff: status.Backoff.restored(), Departed: status.Departed, DepartedByGroup: maps.Clone(status.DepartedByGroup),
 	})
 	for _, t := range status.Tasks {
 		record := store.Record{
 			Phase: t.phase(), Token: uint64(t.Attempt), Since: t.Since.UTC(), Shield: t.Backoff.restored(),
-			Confirmed: t.Confirmed, Named: t.Named, Retired: t.Surplus,
+			Confirmed: t.Confirmed, Named: t.Named, Retired: t.Surplus, Guessed: t.Guessed,
 		}
 		if e := t.Exit; e != nil {
 			record.Exit = &store.Exit{Token: uint64(e.Attempt), Since: e.Since.UTC(), Action: string(e.Action), For: e.For, Confirmed: e.Confirmed}
 		}
-		if err := s.store.RestoreTask(j, t.Group, t.ID, t.Node, t.Request, record); err != nil {
+		if err := s.store.RestoreTask(j, t.Group, t.ID, t.Node, t.Request, t.Share, t.Devices, record); err != nil {
 			return fmt.Errorf("stored status of job %q: %w", status.Job, err)
 		}
 	}

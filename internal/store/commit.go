@@ -8,27 +8,33 @@ import (
 
 var noTime time.Time
 
-// Bind places a pending task. No trial may be open, here or in any other commit.
-func (s *Store) Bind(t *Task, n *Node) {
+// Bind is [Store.BindAt] on any devices that have room.
+func (s *Store) Bind(t *Task, n *Node) { s.BindAt(t, s.spotOn(t, Running, n)) }
+
+// BindAt places a pending task. No trial may be open, here or in any other commit.
+func (s *Store) BindAt(t *Task, at Spot) {
 	if t.Job.In[Running] == 0 {
 		t.Job.Started = s.Now
 	}
-	s.place(t, n, CauseBound)
+	s.place(t, at, CauseBound)
 }
 
-func (s *Store) place(t *Task, n *Node, cause string) {
-	s.commit(t, Running, n)
+func (s *Store) place(t *Task, at Spot, cause string) {
+	s.commit(t, Running, at)
 	t.Token, t.Since, t.Confirmed = s.next(), s.Now, false
 	g := t.Group
 	for int(g.waitingFrom) < len(g.Tasks) && g.Tasks[g.waitingFrom].Phase > Claimed {
 		g.waitingFrom++
 	}
-	s.emitTask(TaskPlaced, cause, t, n)
+	s.emitTask(TaskPlaced, cause, t, at.Node)
 }
 
-// Claim promises a pending task room on a node.
-func (s *Store) Claim(t *Task, n *Node, cause string) {
-	s.commit(t, Claimed, n)
+// Claim is [Store.ClaimAt] on any devices that will have room.
+func (s *Store) Claim(t *Task, n *Node, cause string) { s.ClaimAt(t, s.spotOn(t, Claimed, n), cause) }
+
+// ClaimAt promises a pending task room on a node.
+func (s *Store) ClaimAt(t *Task, at Spot, cause string) {
+	s.commit(t, Claimed, at)
 	t.Token, t.Since = s.next(), s.Now
 	s.listClaim(t, cause)
 }
@@ -41,6 +47,9 @@ func (s *Store) listClaim(t *Task, cause string) {
 	}
 	i, _ := slices.BinarySearchFunc(j.Claims, t.Token, func(c *Task, token uint64) int { return cmp.Compare(c.Token, token) })
 	j.Claims, t.Nominated = slices.Insert(j.Claims, i, t), t.Node
+	if t.Devices != nil || t.more != nil {
+		t.rare().claimed = t.Devices
+	}
 	s.emitTask(ClaimMade, cause, t, t.Node)
 }
 
@@ -51,7 +60,7 @@ func (s *Store) DropClaims(j *Job, cause string) {
 	}
 	for _, t := range j.Claims {
 		n := t.Node
-		s.commit(t, Pending, nil)
+		s.commit(t, Pending, Spot{})
 		t.Nominated, t.Token, t.Since = nil, 0, noTime
 		s.emitTask(ClaimDropped, cause, t, n)
 		s.vacate(n)
@@ -62,7 +71,7 @@ func (s *Store) DropClaims(j *Job, cause string) {
 
 // Evict makes a running task leave, by an action and for a job.
 func (s *Store) Evict(t *Task, action, forJob string) {
-	s.commit(t, Leaving, t.Node)
+	s.commit(t, Leaving, t.Spot())
 	t.Exit = &Exit{Token: s.next(), Since: s.Now, Action: action, For: forJob}
 	s.emitTask(TaskLeaving, action, t, t.Node)
 }
@@ -78,7 +87,7 @@ func (s *Store) Requeue(j *Job, delay time.Duration) {
 
 // GiveUpOn stops counting on the room of a task that has been leaving for too long.
 func (s *Store) GiveUpOn(t *Task) {
-	s.commit(t, Stuck, t.Node)
+	s.commit(t, Stuck, t.Spot())
 	s.emitTask(TaskStaying, CauseTimeout, t, t.Node)
 }
 
@@ -93,7 +102,7 @@ func (s *Store) Stamp(t *Task) {
 	if t.Phase.Holds() && t.Since.IsZero() {
 		// Committing it anew marks its node, and finds it its place among the victims.
 		t.Since = s.Now
-		s.commit(t, t.Phase, t.Node)
+		s.commit(t, t.Phase, t.Spot())
 	}
 	if t.Exit != nil && t.Exit.Since.IsZero() {
 		t.Exit.Since = s.Now
@@ -110,6 +119,7 @@ func (s *Store) Settle(j *Job, extra bool) {
 		j.QueuedAt = s.Now
 	}
 	j.Backoff.stamp(s.Now)
+	j.timeWait(s.Now, missing)
 	if j.Placed() == 0 {
 		j.Started = noTime
 	} else if running > 0 && j.Started.IsZero() {
@@ -125,12 +135,36 @@ func (s *Store) Settle(j *Job, extra bool) {
 		j.ShortSince = noTime
 	}
 	j.noteIntact()
+	s.setHasExtras(j, j.Preemptible && running > 0 && missing < 0)
 	// A run of extras would otherwise read all of the job's tasks for each one.
 	if extra && j.Gang && j.Whole == 1 && j.LastBound >= s.Now.UnixMilli() {
 		return
 	}
 	if running > 1 || j.Gang {
 		s.weigh(j)
+	}
+}
+
+// setHasExtras lists a job among its quota's stretched ones or takes it off, and marks its nodes if that is a change.
+func (s *Store) setHasExtras(j *Job, has bool) {
+	if j.HasExtras == has {
+		return
+	}
+	j.HasExtras = has
+	if q := j.Quota; has {
+		j.inStretched = int32(len(q.Stretched))
+		q.Stretched = append(q.Stretched, j)
+	} else {
+		cut(&q.Stretched, j.inStretched).inStretched = j.inStretched
+	}
+	s.touchRunning(j)
+}
+
+func (s *Store) touchRunning(j *Job) {
+	for t := range j.Tasks() {
+		if t.Phase == Running {
+			s.touch(t.Node)
+		}
 	}
 }
 
@@ -151,9 +185,5 @@ func (s *Store) weigh(j *Job) {
 		return
 	}
 	j.Gang, j.Whole, j.LastBound = gang, whole, last.UnixMilli()
-	for t := range j.Tasks() {
-		if t.Phase == Running {
-			s.touch(t.Node)
-		}
-	}
+	s.touchRunning(j)
 }

@@ -52,12 +52,21 @@ const (
 	CauseTimeout        = "timeout"
 	CauseUnmet          = "unmet"
 	CauseOutranked      = "outranked"
+	CausePoints         = "points"
 )
 
 func (s *Store) emit(e Event) {
 	s.Revision++
 	e.Quiet = e.Kind == Noted || e.Task != nil && e.Job != nil && e.Job.Presence == Restored
 	s.Events = append(s.Events, e)
+	if s.judging && e.Job != nil && e.Kind != Noted {
+		s.judgeLater(e.Job)
+	}
+}
+
+// noteTask records a change of a job's task that shows only in its status.
+func (s *Store) noteTask(t *Task, cause string) {
+	s.emit(Event{Kind: Noted, Cause: cause, Job: t.Job, Task: t})
 }
 
 func (s *Store) emitJob(kind EventKind, j *Job) { s.emit(Event{Kind: kind, Job: j, Quota: j.Quota}) }

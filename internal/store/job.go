@@ -10,7 +10,9 @@ import (
 
 // A Job is a job with its tasks.
 type Job struct {
-	Priority int
+	// Priority is what the job may preempt with. Rank adds its points: that is its
+	// place in the queue, and what another's priority must be above to preempt it.
+	Priority, Rank int
 	Standing
 	Name        string
 	Quota       *Quota
@@ -21,6 +23,8 @@ type Job struct {
 	// one is evicted, and LastBound is the latest of their bind times in
 	// milliseconds. All three are as of the last [Store.Settle].
 	Gang bool
+	// HasExtras says that the job is preemptible and runs above its minimum, as of the last [Store.Settle].
+	HasExtras bool
 	// intact says that the job has had its minimum and lost no task since. If it
 	// is below its minimum, that has been raised, which is no reason to release it.
 	intact bool
@@ -36,7 +40,23 @@ type Job struct {
 	LastBound int64
 	Whole     int32
 
-	minAvailable, inClaimants int32
+	minAvailable, inClaimants, inStretched, points int32
+	// running is In[Running] without trials.
+	running int32
+	rules   *Rules
+	// class and inClass are the job's place in [demands].
+	class   *fitClass
+	inClass int32
+	// hasRoles says that a group has a minimum, and hasRules that the job or a group has rules.
+	hasRoles, hasRules bool
+	// halted says that the job is suspended or has failed.
+	halted bool
+	// leftOut says that its tasks are not in its quota's demand.
+	leftOut bool
+	// unjudged says that it is on the list of that name.
+	unjudged bool
+	// reshaped says that a placed task may have another shape than its group.
+	reshaped bool
 }
 
 // Book is the cycle's bookkeeping for one job, kept with it to save a lookup.
@@ -77,6 +97,12 @@ type Standing struct {
 	Seq      uint64
 	// Requeued says that QueuedAt is no longer the submit time.
 	Requeued bool
+	// WaitEnded says that the job's first wait is over.
+	WaitEnded bool
+	// WaitingSince is when it last began to wait for its minimum, or zero if it
+	// does not wait. WaitedBefore is the sum of its earlier waits.
+	WaitingSince time.Time
+	WaitedBefore time.Duration
 	// Started is when the job last went from nothing placed to placed.
 	Started time.Time
 	// NotBefore is the end of the delay after a requeue.
@@ -86,6 +112,8 @@ type Standing struct {
 	Backoff    *Backoff
 	// Departed counts the tasks that finished and were then removed.
 	Departed int
+	// DepartedByGroup splits them by group name.
+	DepartedByGroup map[string]int
 }
 
 // A Group is those tasks of a job that are alike.
@@ -97,6 +125,11 @@ type Group struct {
 	Parsed              *Parsed
 	// Tasks are sorted by the length of their ID, then by ID, which puts counted ones in order.
 	Tasks []*Task
+	// In counts the tasks in each phase, trials included.
+	In    [phases]int32
+	rules *Rules
+	// size counts the tasks that the job wants or has finished.
+	size, minAvailable int32
 	// waitingFrom is an index below which no task is pending or claimed.
 	waitingFrom int32
 	count       int32
@@ -108,40 +141,6 @@ func (s *Store) Job(name string) *Job { return s.jobs.byName[name] }
 
 // Jobs returns every job by name. The caller must not change the map.
 func (s *Store) Jobs() map[string]*Job { return s.jobs.byName }
-
-// CompareJobs orders jobs by priority, then by their place in the queue.
-func CompareJobs(a, b *Job) int {
-	if a.Priority != b.Priority {
-		return cmp.Compare(b.Priority, a.Priority)
-	}
-	if c := a.QueuedAt.Compare(b.QueuedAt); c != 0 {
-		return c
-	}
-	if a.Seq != b.Seq {
-		return cmp.Compare(a.Seq, b.Seq)
-	}
-	return strings.Compare(a.Name, b.Name)
-}
-
-// Minimum returns how many tasks must be running or finished together.
-func (j *Job) Minimum() int {
-	if j.minAvailable > 0 {
-		return int(j.minAvailable)
-	}
-	return j.Size + j.Departed
-}
-
-// Missing returns how many tasks the job is below its minimum. It is negative by the number of its extras.
-func (j *Job) Missing() int { return j.Minimum() - int(j.In[Running]+j.In[Finished]) - j.Departed }
-
-// Unplaced counts the tasks that wait for a node.
-func (j *Job) Unplaced() int { return int(j.In[Pending] + j.In[Claimed]) }
-
-// Placed counts the tasks that hold room.
-func (j *Job) Placed() int { return int(j.In[Running] + j.In[Leaving] + j.In[Stuck]) }
-
-// Ready reports whether the job has a task to place, and enough of them for its minimum.
-func (j *Job) Ready() bool { return j.Presence == Set && j.Unplaced() >= max(j.Missing(), 1) }
 
 // ClaimedAt returns the time of the oldest of the job's claims, of which it must have one.
 func (j *Job) ClaimedAt() time.Time {
@@ -193,7 +192,8 @@ func (g *Group) insert(t *Task) {
 
 func (g *Group) remove(t *Task) {
 	i, _ := g.find(t.ID)
-	if g.waitingFrom = min(g.waitingFrom, int32(i)); i >= len(g.Tasks)/2 {
+	g.waitingFrom = min(g.waitingFrom, int32(i))
+	if i >= len(g.Tasks)/2 {
 		g.Tasks = slices.Delete(g.Tasks, i, i+1)
 		return
 	}

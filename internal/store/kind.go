@@ -9,19 +9,31 @@ import (
 
 // A Kind is all that a host says of a node but its name. Nodes that are alike share one.
 type Kind struct {
+	// Allocatable has one whole device for each [Resource.Share] that the node can serve.
 	Allocatable Vector
-	Labels      map[string]string
-	Taints      []berth.Taint
-	Cordoned    bool
+	// Empty is the room of a node that has no task.
+	Empty  Vector
+	Labels map[string]string
+	Taints []berth.Taint
+	// Cordoned is set for a draining node too.
+	Cordoned bool
+	Drain    *berth.Drain
+	// DeviceNames and Unhealthy are as the host gave them.
+	DeviceNames []string
+	Unhealthy   map[string][]int
 	// Present is false for the kind of nodes that the host has not set, or has removed.
 	Present bool
 	// Nodes counts the nodes of this kind.
 	Nodes int
 
 	// open says that only a selector can keep a task off.
-	open    bool
-	amounts []Amount
-	key     string
+	open bool
+	// declaredCordon says that the node would be cordoned without its drain.
+	declaredCordon bool
+	// usable is amounts less the unhealthy devices.
+	amounts, usable []Amount
+	pools           []pool
+	key             string
 	// lastShape and lastBar remember one answer, as scans ask about one shape many times.
 	lastShape *Shape
 	lastBar   Bar
@@ -41,7 +53,7 @@ const (
 
 // Accepts reports whether nothing bars the shape.
 func (k *Kind) Accepts(s *Shape) bool {
-	return k.open && len(s.selector) == 0 || k.Bar(s) == Unbarred
+	return k.open && !s.selective || k.Bar(s) == Unbarred
 }
 
 // Bar returns what keeps the shape off, if anything.
@@ -56,26 +68,29 @@ func (k *Kind) bar(s *Shape) Bar {
 	switch {
 	case !k.Present:
 		return Absent
-	case k.Cordoned:
+	case k.Cordoned && (!s.IgnoresCordon || k.Drain != nil):
 		return Cordon
-	}
-	for _, r := range s.selector {
-		if value, ok := k.Labels[r.key]; !ok || !slices.Contains(r.values, value) {
-			return Selector
-		}
-	}
-	for _, taint := range k.Taints {
-		if !slices.ContainsFunc(s.tolerations, func(t berth.Toleration) bool { return t.Tolerates(taint) }) {
-			return Taint
-		}
+	case !s.Selects(k.Labels):
+		return Selector
+	case !s.Tolerates(k.Taints):
+		return Taint
 	}
 	return Unbarred
+}
+
+// Suits reports whether the kind meets the shape's selector and tolerations, cordoned or not.
+func (k *Kind) Suits(s *Shape) bool {
+	if !k.Cordoned {
+		return k.Accepts(s)
+	}
+	return s.Selects(k.Labels) && s.Tolerates(k.Taints)
 }
 
 // kind returns the node's kind, or nil if it would need too many resource names.
 func (s *Store) kind(n *berth.Node) *Kind {
 	allocatable := s.sorted(n.Allocatable, false)
 	key := appendFlag(appendEntries(s.key[:0], allocatable), n.Cordoned)
+	key = appendDevices(appendDrain(key, n.Drain), n)
 	key = appendNumber(key, int64(len(n.Labels)))
 	s.labels = slices.AppendSeq(s.labels[:0], maps.Keys(n.Labels))
 	slices.Sort(s.labels)
@@ -93,17 +108,65 @@ func (s *Store) kind(n *berth.Node) *Kind {
 		return nil
 	}
 	k := &Kind{
-		Labels: maps.Clone(n.Labels), Taints: slices.Clone(n.Taints), Cordoned: n.Cordoned, Present: true,
-		open: !n.Cordoned && len(n.Taints) == 0, amounts: s.intern(allocatable), key: string(key),
+		Labels: maps.Clone(n.Labels), Taints: slices.Clone(n.Taints), Cordoned: n.Cordoned || n.Drain != nil, Present: true,
+		declaredCordon: n.Cordoned, amounts: s.intern(allocatable), key: string(key),
+	}
+	k.open = !k.Cordoned && len(k.Taints) == 0
+	if n.Drain != nil {
+		k.Drain = &berth.Drain{Deadline: n.Drain.Deadline.UTC()}
 	}
 	k.Allocatable.Add(k.amounts, 1)
+	s.addPools(k, n)
+	s.kindIndex.add(k)
 	s.kinds.put(k.key, k)
 	return k
+}
+
+func appendDrain(key []byte, drain *berth.Drain) []byte {
+	key = appendFlag(key, drain != nil)
+	if drain == nil {
+		return key
+	}
+	return appendNumber(appendNumber(key, drain.Deadline.Unix()), int64(drain.Deadline.Nanosecond()))
+}
+
+func appendDevices(key []byte, n *berth.Node) []byte {
+	key = appendNumber(key, int64(len(n.Devices)))
+	names := n.Devices
+	if len(names) > 1 {
+		names = slices.Sorted(slices.Values(names))
+	}
+	for _, name := range names {
+		unhealthy := slices.Clone(n.Unhealthy[name])
+		slices.Sort(unhealthy)
+		key = appendNumber(appendText(key, name), int64(len(unhealthy)))
+		for _, number := range unhealthy {
+			key = appendNumber(key, int64(number))
+		}
+	}
+	return key
+}
+
+// Spec returns what a host would set for the node. It shares no memory with the store.
+func (n *Node) Spec() berth.Node {
+	k := n.Kind
+	spec := berth.Node{
+		Name: n.Name, Allocatable: make(berth.Resources, len(k.amounts)), Labels: maps.Clone(k.Labels), Taints: slices.Clone(k.Taints),
+		Cordoned: k.Cordoned, Devices: slices.Clone(k.DeviceNames), Unhealthy: cloneNumbers(k.Unhealthy),
+	}
+	for _, a := range k.amounts {
+		spec.Allocatable[a.Resource.Name] = a.Value
+	}
+	if k.Drain != nil {
+		spec.Drain, spec.Cordoned = new(*k.Drain), k.declaredCordon
+	}
+	return spec
 }
 
 func (s *Store) forgetIfUnused(k *Kind) {
 	if k.Present && k.Nodes == 0 {
 		s.kinds.remove(k.key)
+		s.kindIndex.remove(k)
 		s.release(k.amounts)
 	}
 }

@@ -2,8 +2,9 @@ package store
 
 import (
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
-	"time"
 
 	"go.uber.org/multierr"
 
@@ -25,7 +26,8 @@ func (s *Store) SetTask(spec *berth.Task) error {
 	case spec.Finished:
 		s.finish(t)
 	case spec.Node != "":
-		if s.adopt(t, spec.Node, spec.Started.UTC()); spec.Leaving || t.Retired {
+		s.adopt(t, spec)
+		if spec.Leaving || t.Retired {
 			s.leave(t, CauseReported)
 		}
 	}
@@ -62,12 +64,16 @@ func (s *Store) named(j *Job, spec *berth.Task) (*Task, error) {
 		s.withdraw(t)
 		t.Group.remove(t)
 	}
+	if t.Devices != nil && t.Shape != g.Shape {
+		t.Devices = s.namedDevices(g.Shape, t.Devices.Map())
+	}
 	t.Group, t.Shape = g, g.Shape
 	g.insert(t)
 	s.enter(t)
 	s.emit(Event{Kind: JobChanged, Job: j, Quota: j.Quota, Reweighed: t.Node != nil})
 	if t.Phase.Holds() {
 		s.tell(t, CauseReported)
+		s.guessDevices(t.Node)
 	}
 	return t, nil
 }
@@ -87,9 +93,11 @@ func (s *Store) checkRequest(id string, shape *Shape, replaced *Task) (err error
 }
 
 // adopt takes the host's word that a job's task runs on a node.
-func (s *Store) adopt(t *Task, node string, started time.Time) {
-	if t.Phase.Holds() && t.Node.Name == node {
+func (s *Store) adopt(t *Task, spec *berth.Task) {
+	started := spec.Started.UTC()
+	if t.Phase.Holds() && t.Node.Name == spec.Node {
 		s.confirm(t)
+		s.nameDevices(t, spec.Devices)
 		return
 	}
 	if t.Phase.Holds() {
@@ -101,8 +109,9 @@ func (s *Store) adopt(t *Task, node string, started time.Time) {
 	if j := t.Job; !t.Retired && (j.In[Running] == 0 || !started.IsZero() && (j.Started.IsZero() || started.Before(j.Started))) {
 		j.Started = started
 	}
-	s.place(t, s.node(node), CauseReported)
+	s.place(t, Spot{s.node(spec.Node), s.namedDevices(t.Shape, spec.Devices)}, CauseReported)
 	t.Since, t.Confirmed = started, true
+	s.guessDevices(t.Node)
 }
 
 // finish takes the host's word that a job's task has ended successfully.
@@ -126,22 +135,29 @@ func (s *Store) finish(t *Task) {
 var unparsed = &Parsed{}
 
 func (s *Store) setForeign(spec *berth.Task) error {
-	shape := s.shape(&berth.Group{Request: spec.Request}, unparsed)
+	shape := s.shape(&berth.Group{Request: spec.Request, Share: spec.Share}, unparsed)
 	if shape == nil {
 		return tooManyNames("task", spec.ID, "request")
 	}
 	defer s.drop(shape)
 	t := s.foreign.byName[spec.ID]
-	if t == nil || t.Shape != shape || t.Node.Name != spec.Node {
+	avoid := keepAffinities(spec.Avoid)
+	if t == nil || t.Shape != shape || t.Node.Name != spec.Node || !maps.Equal(t.foreignLabels(), spec.Labels) || !reflect.DeepEqual(t.Avoid(), avoid) {
 		if err := s.checkRequest(spec.ID, shape, t); err != nil {
 			return err
 		}
 		s.RemoveTask("", spec.ID)
 		t = &Task{ID: spec.ID, Shape: shape, Node: s.node(spec.Node), Record: Record{Phase: Running, Named: true, Confirmed: true}}
+		t.Devices = s.namedDevices(shape, spec.Devices)
+		if len(spec.Labels)+len(avoid) > 0 {
+			t.more = &taskRarities{labels: maps.Clone(spec.Labels), avoid: avoid}
+		}
 		s.foreign.put(t.ID, t)
 		s.enter(t)
 		s.emitTask(TaskPlaced, CauseReported, t, t.Node)
+		s.guessDevices(t.Node)
 	}
+	s.nameDevices(t, spec.Devices)
 	if spec.Leaving {
 		s.leave(t, CauseReported)
 	}
@@ -166,10 +182,19 @@ func (s *Store) RemoveTask(job, id string) {
 			s.DropClaims(t.Job, CauseRemoved)
 		}
 		if t.Phase == Finished {
-			t.Job.Departed++
+			t.Job.depart(t.Group)
 		}
 		s.delete(t)
 	}
+}
+
+// depart counts a finished task of the group that is being removed.
+func (j *Job) depart(g *Group) {
+	if j.DepartedByGroup == nil {
+		j.DepartedByGroup = map[string]int{}
+	}
+	j.Departed++
+	j.DepartedByGroup[g.Name]++
 }
 
 // delete forgets a task that is on no node.

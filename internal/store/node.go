@@ -31,7 +31,9 @@ type Node struct {
 	// Named is the Version at which the slot took its present name.
 	Named uint64
 
-	Name               string
+	Name string
+	// Releasing is how much Idle grows once the leaving tasks are gone. Claimed is
+	// what the claims take, and has nothing in the coordinates that devices derive.
 	Releasing, Claimed Vector
 
 	newer    *Node
@@ -46,12 +48,16 @@ type nodeTable struct {
 	// Present counts the nodes that the host has set.
 	Present int
 
-	nodes   table[*Node]
-	kinds   table[*Kind]
-	absent  *Kind
-	vacant  []*Node
-	version uint64
-	labels  []string
+	nodes     table[*Node]
+	kinds     table[*Kind]
+	absent    *Kind
+	kindIndex kindIndex
+	// vacant slots may be used again. Those in vacated may not yet, as an event may still name them.
+	vacant, vacated []*Node
+	// NodeSets counts the times that a node was set or removed.
+	NodeSets uint64
+	version  uint64
+	labels   []string
 
 	byName, arrivals []*Node
 	order            []int32
@@ -97,30 +103,41 @@ func (s *Store) RemoveNode(name string) {
 	}
 }
 
+// setKind changes what a node is. Its tasks are off the books meanwhile, as what they hold depends on that.
 func (s *Store) setKind(n *Node, kind *Kind, event EventKind) {
-	old := n.Kind
+	old, tasks := n.Kind, slices.Concat(n.Tasks, n.Claims)
+	for _, t := range tasks {
+		s.count(t, -1)
+	}
 	s.countNode(n, -1)
-	n.Idle.Add(old.amounts, -1)
-	n.Idle.Add(kind.amounts, 1)
-	n.Kind = kind
+	n.Kind, n.Idle = kind, append(n.Idle[:0], kind.Empty...)
 	s.countNode(n, 1)
+	for _, t := range tasks {
+		s.count(t, 1)
+	}
 	s.forgetIfUnused(old)
 	s.touch(n)
+	s.NodeSets++
+	s.grew, s.shrank = s.grew || kind.Present, s.shrank || old.Present
 	s.emit(Event{Kind: event, Node: n})
+	s.guessDevices(n)
 }
 
-// countNode adds a node to the cluster's sums, or takes it out.
+// countNode adds a node that has no task to the cluster's sums, or takes it out.
 func (s *Store) countNode(n *Node, sign int64) {
 	if !n.Kind.Present {
 		return
 	}
 	n.Kind.Nodes += int(sign)
 	s.Present += int(sign)
-	s.Total.Add(n.Kind.amounts, sign)
-	for id, idle := range n.Idle {
-		s.Used.addAt(id, sign*(n.Kind.Allocatable.At(id)-idle))
-		s.Spare.addAt(id, sign*max(idle, 0))
-		s.Releasing.addAt(id, sign*n.gain(id))
+	s.countOffer(n.Kind, sign)
+	s.countRoom(n, sign, false)
+}
+
+func (s *Store) countOffer(k *Kind, sign int64) {
+	s.Total.Add(k.amounts, sign)
+	if !k.Cordoned {
+		s.capacity.Add(k.usable, sign)
 	}
 }
 
@@ -156,7 +173,7 @@ func (t *nodeTable) node(name string) *Node {
 func (t *nodeTable) vacate(n *Node) {
 	if !n.Kind.Present && len(n.Tasks)+len(n.Claims) == 0 && t.Node(n.Name) == n {
 		t.nodes.remove(n.Name)
-		t.vacant = append(t.vacant, n)
+		t.vacated = append(t.vacated, n)
 	}
 }
 

@@ -13,7 +13,22 @@ import (
 type Packed struct{ request, share, devices string }
 
 // Packed returns what the task holds or is promised.
-func (t *Task) Packed() Packed { return Packed{request: t.Shape.packed} }
+func (t *Task) Packed() Packed {
+	p := t.Shape.packed
+	if len(t.Devices) == 0 {
+		return p
+	}
+	var few [64]byte
+	devices := appendNumber(few[:0], int64(len(t.Devices)))
+	for _, d := range t.Devices {
+		devices = appendNumber(appendText(devices, d.Resource.Name), int64(d.Number))
+	}
+	p.devices = string(devices)
+	return p
+}
+
+// Packed returns the shape's request and share.
+func (s *Shape) Packed() Packed { return s.packed }
 
 // Pack is the reverse of [Packed.Request], [Packed.Share] and [Packed.Devices].
 func Pack(request, share berth.Resources, devices map[string][]int) Packed {
@@ -63,6 +78,9 @@ func unpackAmounts(packed string) (amounts berth.Resources) {
 
 // unpack reads what appendEntries wrote.
 func unpack(packed string) []entry {
+	if packed == "" {
+		return nil
+	}
 	data := []byte(packed)
 	count, at := binary.Varint(data)
 	entries := make([]entry, count)

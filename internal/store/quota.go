@@ -23,17 +23,23 @@ type Quota struct {
 	// Children are sorted by name.
 	Children []*Quota
 
-	// Demand is what the quota's own jobs request, running or not.
-	Demand Vector
 	// Usage covers the whole subtree.
 	Usage
 	// Victims are the quota's own running, preemptible tasks as of the last
 	// commit, by rising priority. Evictable counts them.
 	Victims   []*Tier
 	Evictable int
+	// Stretched are its own jobs for which [Job.HasExtras] is set, in no order.
+	Stretched []*Job
 
 	mins, names []Amount
 	jobs        int
+	store       *Store
+
+	// demand is what [Quota.Demanded] reads.
+	demand                   Vector
+	demandVersion            uint64
+	olderDemand, newerDemand *Quota
 }
 
 // Usage is what tasks hold or are promised.
@@ -51,7 +57,17 @@ type quotaTable struct {
 	quotas       table[*Quota]
 	sortedQuotas []*Quota
 	guaranteed   Vector
+	treeVersion  uint64
 }
+
+// TreeVersion changes whenever a quota comes, goes or changes, and whenever what [Resource.Exact] returns does.
+func (t *quotaTable) TreeVersion() uint64 { return t.treeVersion }
+
+// MinNamed reports whether the min of any quota lists the resource.
+func (r *Resource) MinNamed() bool { return r.Plain().namedMins > 0 }
+
+// Store returns the store that the quota is in.
+func (q *Quota) Store() *Store { return q.store }
 
 // Quota returns the named quota, or nil.
 func (t *quotaTable) Quota(name string) *Quota { return t.quotas.byName[name] }
@@ -76,20 +92,23 @@ func (q *Quota) Within(name string) bool {
 	return false
 }
 
-func (t *quotaTable) quota(name string) *Quota {
-	q := t.Quota(name)
+func (s *Store) quota(name string) *Quota {
+	q := s.Quota(name)
 	if q == nil {
-		q = &Quota{Name: name}
-		t.quotas.put(name, q)
-		t.sortedQuotas = nil
+		q = &Quota{Name: name, store: s}
+		s.quotas.put(name, q)
+		s.sortedQuotas = nil
+		s.treeVersion++
 	}
 	return q
 }
 
-func (t *quotaTable) forgetQuotaIfUnused(q *Quota) {
+func (s *Store) forgetQuotaIfUnused(q *Quota) {
 	if q != nil && !q.Declared && q.jobs == 0 && len(q.Children) == 0 {
-		t.quotas.remove(q.Name)
-		t.sortedQuotas = nil
+		s.quotas.remove(q.Name)
+		s.unlinkDemand(q)
+		s.sortedQuotas = nil
+		s.treeVersion++
 	}
 }
 
@@ -107,7 +126,7 @@ func (s *Store) SetQuota(spec berth.Quota) error {
 		return err
 	}
 	names := s.intern(s.sorted(mentioned(spec), true))
-	s.declare(s.quota(spec.Name), spec, s.intern(s.sorted(spec.Min, false)), names)
+	s.declare(s.quota(spec.Name), spec, s.intern(s.sorted(spec.Min, true)), names)
 	return nil
 }
 
@@ -169,6 +188,13 @@ func (s *Store) RemoveQuota(name string) {
 func (s *Store) declare(q *Quota, spec berth.Quota, mins, names []Amount) {
 	s.guaranteed.Add(q.mins, -1)
 	s.guaranteed.Add(mins, 1)
+	for _, a := range q.mins {
+		a.Resource.namedMins--
+	}
+	for _, a := range mins {
+		a.Resource.namedMins++
+	}
+	s.treeVersion++
 	s.release(q.mins)
 	s.release(q.names)
 	q.Spec, q.Declared, q.mins, q.names = spec, spec.Name != "", mins, names

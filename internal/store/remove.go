@@ -9,7 +9,8 @@ func (s *Store) RemoveJob(name string) {
 		return
 	}
 	restored := j.Presence == Restored
-	if j.Presence = Removed; restored {
+	j.Presence = Removed
+	if restored {
 		s.announce(j)
 	}
 	s.retire(j, slices.Collect(j.Tasks()))
@@ -48,6 +49,7 @@ func (s *Store) retire(j *Job, tasks []*Task) {
 func (s *Store) buryIfEmpty(j *Job) {
 	if j.Presence == Removed && j.Placed() == 0 {
 		j.Presence = Gone
+		s.setHasExtras(j, false)
 		s.jobs.remove(j.Name)
 		j.Quota.jobs--
 		s.forgetQuotaIfUnused(j.Quota)

@@ -80,12 +80,13 @@ func (s *Store) failBind(t *Task) {
 	if b := j.Backoff; b == nil || !b.Until.IsZero() && !t.Since.Before(b.Until) {
 		s.BackOff(j)
 	}
-	n, bind := t.Node, t.Record
-	if s.unplace(t, Pending, CauseBindFailed); t.Retired {
+	at, bind := t.Spot(), t.Record
+	s.unplace(t, Pending, CauseBindFailed)
+	if t.Retired {
 		s.delete(t)
-	} else if bind.Phase == Running && j.Presence == Set && j.Missing() > 0 && n.Kind.Present {
+	} else if bind.Phase == Running && j.Presence == Set && j.Missing() > 0 && at.Node.Kind.Present {
 		// Without a claim the room would go to others during the backoff, even to those evicted for it.
-		s.commit(t, Claimed, n)
+		s.commit(t, Claimed, at)
 		t.Token, t.Since = bind.Token, bind.Since
 		s.listClaim(t, CauseBindFailed)
 	}
@@ -96,7 +97,7 @@ func (s *Store) failEviction(t *Task) {
 		s.leave(t, CauseRemoved)
 		return
 	}
-	s.commit(t, Running, t.Node)
+	s.commit(t, Running, t.Spot())
 	if j := t.Job; t.Exit.Action == ActionRequeue && j.Placed() == int(j.In[Running]) && j.Missing() <= 0 {
 		// Nothing came of the requeue, so it earns no delay.
 		j.NotBefore = noTime
@@ -109,7 +110,7 @@ func (s *Store) failEviction(t *Task) {
 func (s *Store) leave(t *Task, cause string) {
 	switch {
 	case t.Phase == Running:
-		s.commit(t, Leaving, t.Node)
+		s.commit(t, Leaving, t.Spot())
 		t.Exit = &Exit{Confirmed: true}
 		if t.Job != nil {
 			t.Exit.Token = s.next()
@@ -123,7 +124,8 @@ func (s *Store) leave(t *Task, cause string) {
 
 // exit takes a task off its node. A counted one waits again, and any other is gone.
 func (s *Store) exit(t *Task, cause string) {
-	if s.unplace(t, Pending, cause); t.Named || t.Retired {
+	s.unplace(t, Pending, cause)
+	if t.Named || t.Retired {
 		s.delete(t)
 	}
 }
@@ -135,7 +137,7 @@ func (s *Store) unplace(t *Task, phase Phase, cause string) {
 		t.Job.intact = false
 	}
 	s.withdraw(t)
-	t.Node, t.Record = nil, Record{Phase: phase, Named: t.Named, Retired: t.Retired}
+	t.Node, t.Devices, t.Record = nil, nil, Record{Phase: phase, Named: t.Named, Retired: t.Retired}
 	if g := t.Group; g != nil && g.Shape != nil {
 		i, _ := g.find(t.ID)
 		t.Shape, g.waitingFrom = g.Shape, min(g.waitingFrom, int32(i))

@@ -15,16 +15,33 @@ type Resource struct {
 	Name string
 	// ID indexes a [Vector]. When nothing uses the name any more, its ID goes to
 	// another name and this one is set past the end of every vector.
-	ID   int
-	refs int
+	ID int
+	// Share is the coordinate of requests for a part of one device, in thousandths.
+	// It is nil until a node has the resource as devices, or a task a share of it.
+	Share *Resource
+	// Whole is set only on a Share, and on what [Resource.Exact] returns. It leads back.
+	Whole *Resource
+
+	refs  int
+	exact *Resource
+	// sharers counts the unfinished tasks that have a share.
+	sharers int
+	// devices has each number that has been needed so far.
+	devices Devices
+	// stray is the coordinate of what tasks hold on none of their node's devices.
+	stray int
+	// namedMins counts the quotas whose min lists it.
+	namedMins int
 }
 
 type resourceTable struct {
 	// Resources are the names in use, sorted.
 	Resources []*Resource
 	freeIDs   []int
-	entries   []entry
-	key       []byte
+	// ids counts the coordinates that have ever been handed out.
+	ids     int
+	entries []entry
+	key     []byte
 }
 
 // entry is an amount whose name is not interned yet.
@@ -51,14 +68,39 @@ func (t *resourceTable) Resource(name string) *Resource {
 func (t *resourceTable) Pin(name string) *Resource {
 	i, ok := t.findResource(name)
 	if !ok {
-		r := &Resource{Name: name, ID: len(t.Resources)}
-		if n := len(t.freeIDs); n > 0 {
-			r.ID, t.freeIDs = t.freeIDs[n-1], t.freeIDs[:n-1]
-		}
-		t.Resources = slices.Insert(t.Resources, i, r)
+		t.Resources = slices.Insert(t.Resources, i, &Resource{Name: name, ID: t.newID()})
 	}
 	t.Resources[i].refs++
 	return t.Resources[i]
+}
+
+func (t *resourceTable) newID() int {
+	if n := len(t.freeIDs); n > 0 {
+		id := t.freeIDs[n-1]
+		t.freeIDs = t.freeIDs[:n-1]
+		return id
+	}
+	t.ids++
+	return t.ids - 1
+}
+
+// share returns the resource's [Resource.Share], which it makes if need be.
+func (t *resourceTable) share(r *Resource) *Resource {
+	if r.Share == nil {
+		r.Share = &Resource{Name: r.Name + " share", ID: t.newID(), Whole: r}
+		r.exact = &Resource{Name: r.Name, ID: math.MaxInt, Whole: r}
+		r.stray = t.newID()
+	}
+	return r.Share
+}
+
+// devices returns the first so many devices of a resource.
+func (t *resourceTable) devices(r *Resource, count int) Devices {
+	t.share(r)
+	for len(r.devices) < count {
+		r.devices = append(r.devices, Device{Resource: r, Number: len(r.devices), id: t.newID()})
+	}
+	return r.devices[:count:count]
 }
 
 // sorted returns the amounts by name, in memory that the next call reuses.
@@ -102,14 +144,27 @@ func (t *resourceTable) intern(entries []entry) []Amount {
 
 func (t *resourceTable) release(amounts []Amount) {
 	for _, a := range amounts {
-		r := a.Resource
-		if r.refs--; r.refs == 0 {
-			i, _ := t.findResource(r.Name)
-			t.Resources = slices.Delete(t.Resources, i, i+1)
-			t.freeIDs = append(t.freeIDs, r.ID)
-			r.ID = math.MaxInt
+		r := a.Resource.Plain()
+		r.refs--
+		if r.refs == 0 {
+			t.forgetResource(r)
 		}
 	}
+}
+
+func (t *resourceTable) forgetResource(r *Resource) {
+	i, _ := t.findResource(r.Name)
+	t.Resources = slices.Delete(t.Resources, i, i+1)
+	t.freeIDs = append(t.freeIDs, r.ID)
+	r.ID = math.MaxInt
+	if r.Share == nil {
+		return
+	}
+	t.freeIDs = append(t.freeIDs, r.Share.ID, r.stray)
+	for _, d := range r.devices {
+		t.freeIDs = append(t.freeIDs, d.id)
+	}
+	r.Share.ID, r.devices = math.MaxInt, nil
 }
 
 // hasRoomFor reports whether the names fit under the limit on resource names.

@@ -13,8 +13,8 @@ func (s *Store) RestoreJob(name, quota string, preemptible bool, standing Standi
 }
 
 // RestoreTask adds a task of a restored job. A finished one has no node.
-func (s *Store) RestoreTask(j *Job, group, id, node string, request berth.Resources, r Record) error {
-	shape := s.shape(&berth.Group{Request: request}, unparsed)
+func (s *Store) RestoreTask(j *Job, group, id, node string, request, share berth.Resources, devices map[string][]int, r Record) error {
+	shape := s.shape(&berth.Group{Request: request, Share: share}, unparsed)
 	if shape == nil {
 		return tooManyNames("task", id, "request")
 	}
@@ -29,7 +29,7 @@ func (s *Store) RestoreTask(j *Job, group, id, node string, request berth.Resour
 	}
 	t := &Task{ID: id, Job: j, Group: g, Shape: shape, Record: r}
 	if r.Phase != Finished {
-		t.Node = s.node(node)
+		t.Node, t.Devices = s.node(node), s.namedDevices(shape, devices)
 	}
 	g.insert(t)
 	s.enter(t)
@@ -47,7 +47,8 @@ func (s *Store) FinishRestore(j *Job, removed bool) {
 			s.listClaim(t, CauseRestored)
 		}
 	}
-	if j.noteIntact(); removed {
+	j.noteIntact()
+	if removed {
 		s.RemoveJob(j.Name)
 	}
 }

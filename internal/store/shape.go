@@ -1,8 +1,8 @@
 package store
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/berth/berth"
 )
@@ -10,18 +10,23 @@ import (
 // A Shape is all that a cacheable hook may know of a task. Tasks that are alike
 // in it share one Shape, so the pointer is the identity.
 type Shape struct {
-	// Request is sorted by name, and has no zero amounts.
+	// Request is sorted by name, and has no zero amounts. A share is an amount of a [Resource.Share].
 	Request []Amount
+	// Shared says that the request has a share.
+	Shared bool
+	// selective says that the filter has a selector or terms.
+	selective bool
 	// Values are the parsed values that have a key. See [Parsed].
 	Values []Value
 	// Dead says that the store has forgotten the shape, and caches should too.
 	Dead bool
 
-	// packed is the request, as [Packed] has it.
-	packed      string
-	selector    []requirement
-	tolerations []berth.Toleration
-	refs        int
+	NodeFilter
+	// Tasks counts the jobs' tasks of this shape that have not finished and are still wanted.
+	Tasks int
+
+	packed Packed
+	refs   int
 }
 
 // Value is what one plugin parsed. Plugins differ in its type, which their own handles restore.
@@ -37,11 +42,6 @@ type Parsed struct {
 	Key string
 }
 
-type requirement struct {
-	key    string
-	values []string
-}
-
 // shapeTable keeps unused shapes for a while, so that a stream of short jobs
 // finds its rankings still there.
 type shapeTable struct {
@@ -55,69 +55,63 @@ const unusedShapesKept = 512
 
 // shape returns the group's shape with a reference taken, or nil if it would need too many resource names.
 func (s *Store) shape(g *berth.Group, parsed *Parsed) *Shape {
+	key, shares := s.key[:0], []entry(nil)
+	if len(g.Share) > 0 {
+		shares = slices.Clone(s.sorted(g.Share, false))
+	}
 	request := s.sorted(g.Request, false)
-	selector := requirements(g.NodeSelector)
-	key := appendEntries(s.key[:0], request)
-	packed := len(key)
-	key = appendText(key, parsed.Key)
-	key = appendNumber(key, int64(len(selector)))
-	for _, r := range selector {
-		key = appendNumber(appendText(key, r.key), int64(len(r.values)))
-		for _, v := range r.values {
-			key = appendText(key, v)
-		}
+	key = appendEntries(key, request)
+	requestEnd := len(key)
+	key = appendEntries(key, shares)
+	shareEnd := len(key)
+	filter := nodeFilter(g)
+	s.key = filter.appendKey(appendText(key, parsed.Key))
+	if shape := s.shapes.byName[string(s.key)]; shape != nil {
+		return s.hold(shape)
 	}
-	for _, t := range g.Tolerations {
-		key = appendFlag(appendText(appendText(appendText(key, t.Key), t.Value), t.Effect), t.AnyValue)
-	}
-	s.key = key
 
-	shape := s.shapes.byName[string(key)]
-	if shape == nil {
-		if !s.hasRoomFor(request) {
-			return nil
-		}
-		name := string(key)
-		shape = &Shape{
-			packed: name[:packed], Request: s.intern(request), Values: parsed.Keyed,
-			selector: selector, tolerations: slices.Clone(g.Tolerations),
-		}
-		s.shapes.put(name, shape)
-		s.unused++
+	if !s.hasRoomFor(append(request, shares...)) {
+		return nil
 	}
+	name := string(s.key)
+	filter.Tolerations = slices.Clone(filter.Tolerations)
+	shape := &Shape{
+		Request: s.intern(request), Values: parsed.Keyed, NodeFilter: filter,
+		selective: len(filter.Selector)+len(filter.Terms) > 0, packed: Packed{request: name[:requestEnd]},
+	}
+	if len(shares) > 0 {
+		shape.packed.share = name[requestEnd:shareEnd]
+		s.addShares(shape, shares)
+	}
+	s.shapes.put(name, shape)
+	s.unused++
 	return s.hold(shape)
 }
 
-func requirements(selector map[string][]string) []requirement {
-	if len(selector) == 0 {
-		return nil
+func (s *Store) addShares(shape *Shape, shares []entry) {
+	for _, a := range s.intern(shares) {
+		share := s.share(a.Resource)
+		shape.Request = append(shape.Request, Amount{ID: share.ID, Value: a.Value, Resource: share})
 	}
-	list := make([]requirement, 0, len(selector))
-	for _, key := range slices.Sorted(maps.Keys(selector)) {
-		values := slices.Clone(selector[key])
-		slices.Sort(values)
-		list = append(list, requirement{key, slices.Compact(values)})
-	}
-	return list
+	slices.SortFunc(shape.Request, func(a, b Amount) int { return strings.Compare(a.Resource.Name, b.Resource.Name) })
+	shape.Shared = true
 }
 
+// Shapes returns the shapes, some of which may be unused, by an opaque key.
+func (t *shapeTable) Shapes() map[string]*Shape { return t.shapes.byName }
+
 func (t *shapeTable) hold(shape *Shape) *Shape {
-	if shape.refs++; shape.refs == 1 {
+	if shape.refs == 0 {
 		t.unused--
 	}
+	shape.refs++
 	return shape
 }
 
 func (t *shapeTable) drop(shape *Shape) {
-	if shape.refs--; shape.refs == 0 {
+	shape.refs--
+	if shape.refs == 0 {
 		t.unused++
-	}
-}
-
-// Tidy forgets unused shapes if there are many. Call it when no event is outstanding.
-func (s *Store) Tidy() {
-	if s.unused > max(unusedShapesKept, len(s.shapes.byName)/2) {
-		s.sweepShapes()
 	}
 }
 
@@ -143,6 +137,24 @@ func (s *Shape) Amount(id int) int64 {
 	for i := range s.Request {
 		if s.Request[i].ID == id {
 			return s.Request[i].Value
+		}
+	}
+	return 0
+}
+
+// Frees returns the most that the exit of a task of the shape adds to one coordinate
+// of its node's room. It is its request but for devices: a share may be the last on
+// its device, and whole devices hold any share. The sum over tasks bounds their exits together.
+func (s *Shape) Frees(id int) int64 {
+	for i := range s.Request {
+		a := &s.Request[i]
+		switch r := a.Resource; {
+		case a.ID == id:
+			return a.Value
+		case r.Whole != nil && r.Whole.ID == id:
+			return 1
+		case r.Share != nil && r.Share.ID == id:
+			return min(a.Value, berth.MaxDevices) * berth.WholeDevice
 		}
 	}
 	return 0

@@ -53,7 +53,7 @@ func (s *Store) addSingle(spec *berth.Job, shape *Shape, parsed *Parsed) {
 	s.register(j)
 	s.describe(j, spec)
 	g.Name = spec.Groups[0].Name
-	s.describeGroup(g, spec, 0, shape, parsed)
+	s.describeGroup(j, g, spec, 0, shape, parsed)
 	t.ID, t.Job, t.Group, t.Shape = taskID(j, g, 0), j, g, shape
 	s.enter(t)
 	s.emitJob(JobAdded, j)
@@ -61,6 +61,9 @@ func (s *Store) addSingle(spec *berth.Job, shape *Shape, parsed *Parsed) {
 
 func (s *Store) describe(j *Job, spec *berth.Job) {
 	j.Presence, j.Priority, j.Preemptible, j.minAvailable = Set, spec.Priority, !spec.NonPreemptible, int32(spec.MinAvailable)
+	j.setRank()
+	j.rules = jobRules(spec).keep(j.rules)
+	j.hasRules, j.hasRoles, j.reshaped = j.rules != nil, false, false
 	j.Labels, j.Annotations = maps.Clone(spec.Labels), maps.Clone(spec.Annotations)
 	if !j.Requeued && !spec.Submitted.IsZero() {
 		j.QueuedAt = spec.Submitted.UTC()
@@ -68,9 +71,11 @@ func (s *Store) describe(j *Job, spec *berth.Job) {
 	s.setQuotaOf(j, spec.Quota)
 }
 
-func (s *Store) describeGroup(g *Group, job *berth.Job, i int, shape *Shape, parsed *Parsed) {
+func (s *Store) describeGroup(j *Job, g *Group, job *berth.Job, i int, shape *Shape, parsed *Parsed) {
 	spec := &job.Groups[i]
 	g.grace = cmp.Or(spec.Grace, job.Grace)
+	g.minAvailable, g.rules = int32(spec.MinAvailable), groupRules(spec).keep(g.rules)
+	j.hasRoles, j.hasRules = j.hasRoles || g.minAvailable > 0, j.hasRules || g.rules != nil
 	g.Shape, g.count, g.Parsed = s.hold(shape), int32(spec.Count), parsed
 	g.Labels, g.Annotations = maps.Clone(spec.Labels), maps.Clone(spec.Annotations)
 }
@@ -144,6 +149,7 @@ func (s *Store) register(j *Job) {
 
 func (s *Store) setQuotaOf(j *Job, name string) {
 	if old := j.Quota; old.Name != name {
+		s.setHasExtras(j, false)
 		j.Quota = s.quota(name)
 		j.Quota.jobs++
 		old.jobs--
@@ -165,7 +171,7 @@ func (s *Store) regroup(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Pars
 		if g == nil {
 			g = &Group{Name: name}
 		}
-		s.describeGroup(g, spec, i, shape, parsed[i])
+		s.describeGroup(j, g, spec, i, shape, parsed[i])
 		surplus = recount(j, g, surplus)
 		groups[i] = g
 	}
@@ -193,7 +199,9 @@ func recount(j *Job, g *Group, surplus []*Task) []*Task {
 		if !t.Phase.Holds() || slices.Equal(t.Shape.Request, g.Shape.Request) {
 			t.Shape = g.Shape
 		}
-		if g.Tasks = append(g.Tasks, t); !wanted {
+		j.reshaped = j.reshaped || t.Shape != g.Shape
+		g.Tasks = append(g.Tasks, t)
+		if !wanted {
 			surplus = append(surplus, t)
 		}
 	}

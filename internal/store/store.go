@@ -20,7 +20,8 @@ type Store struct {
 	// Total, Used and Claimed are sums over the cluster. Used leaves out tasks on nodes that are not there.
 	Total, Used, Claimed Vector
 	// Spare is the sum of idle room, to which an overfull node adds nothing, and
-	// Releasing is how much that will grow once the leaving tasks are gone.
+	// Releasing is how much that will grow once the leaving tasks are gone. At a
+	// [Resource.Share] they have all the thousandths on devices, wholly free ones too.
 	Spare, Releasing Vector
 	// Leavers counts the tasks that are about to free their room.
 	Leavers int
@@ -33,6 +34,16 @@ type Store struct {
 	shapeTable
 	nodeTable
 	quotaTable
+	demands
+
+	// capacity is what [Store.Capacity] reads.
+	capacity Vector
+	// spareDevices and releasingDevices are the parts of Spare and Releasing that are whole devices.
+	spareDevices, releasingDevices Vector
+	// sharedResources counts the resources of which a task has a share.
+	sharedResources int
+	reader          RoomReader
+	scratch         Vector
 
 	jobs    table[*Job]
 	foreign table[*Task]
@@ -66,3 +77,16 @@ func (r Ref[T]) Get() *T { return r.p }
 
 // Handle is any public view that is declared as a [Ref] to a T.
 type Handle[T any] interface{ ~struct{ p *T } }
+
+// Tidy lets go of what outstanding events could still have named. Call it when there are none.
+func (s *Store) Tidy() {
+	if s.judging {
+		s.judgeDemand()
+	}
+	if len(s.vacated) > 0 {
+		s.vacant, s.vacated = append(s.vacant, s.vacated...), Reuse(s.vacated)
+	}
+	if s.unused > max(unusedShapesKept, len(s.shapes.byName)/2) {
+		s.sweepShapes()
+	}
+}

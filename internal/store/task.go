@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"github.com/berth/berth"
+)
 
 // A Phase is where a task is in its life.
 type Phase uint8
@@ -32,9 +36,48 @@ type Task struct {
 	Node *Node
 	// Nominated is the node of its committed claim, which a trial does not change.
 	Nominated *Node
+	// Devices are those that it holds or is promised on Node, trials included.
+	Devices Devices
 	Record
 
 	onNode, inTier int32
+	// more is nil for most tasks.
+	more *taskRarities
+}
+
+// taskRarities is what few tasks have.
+type taskRarities struct {
+	// claimed are the devices of the committed claim.
+	claimed Devices
+	// labels and avoid are those of a foreign task.
+	labels map[string]string
+	avoid  []berth.Affinity
+}
+
+func (t *Task) rare() *taskRarities {
+	if t.more == nil {
+		t.more = &taskRarities{}
+	}
+	return t.more
+}
+
+// Spot returns where the task is placed or claimed, trials included.
+func (t *Task) Spot() Spot { return Spot{t.Node, t.Devices} }
+
+// ClaimedSpot returns where the task's committed claim is. Its node is nil if there is none.
+func (t *Task) ClaimedSpot() Spot {
+	if t.more == nil || t.Nominated == nil {
+		return Spot{Node: t.Nominated}
+	}
+	return Spot{t.Nominated, t.more.claimed}
+}
+
+// JobName returns the name of the task's job, or "" for a foreign task.
+func (t *Task) JobName() string {
+	if t.Job == nil {
+		return ""
+	}
+	return t.Job.Name
 }
 
 // Record is what a restart must know of a task, besides its node and request.
@@ -53,6 +96,8 @@ type Record struct {
 	Named bool
 	// Retired says that the job no longer wants the task, which is leaving.
 	Retired bool
+	// Guessed says that the host placed the task without naming its devices.
+	Guessed bool
 }
 
 // An Exit is a task's departure.
@@ -116,133 +161,6 @@ func (b *Backoff) Outlasts(period time.Duration) bool {
 // Holds reports whether the backoff, which may be nil, is still in force.
 func (b *Backoff) Holds(now time.Time) bool {
 	return b != nil && (b.Until.IsZero() || now.Before(b.Until))
-}
-
-// shift is the one step by which a task changes phase or node, in a trial or for good.
-func (s *Store) shift(t *Task, phase Phase, n *Node) {
-	s.count(t, -1)
-	t.Phase, t.Node = phase, n
-	s.count(t, 1)
-}
-
-// count adds the task, as it is, to its job, node and quotas, or takes it out.
-func (s *Store) count(t *Task, sign int64) {
-	if j := t.Job; j != nil {
-		j.In[t.Phase] += int32(sign)
-		if t.Node != nil {
-			chargeQuotas(t, sign)
-		}
-	}
-	n, request := t.Node, t.Shape.Request
-	if n == nil {
-		return
-	}
-	s.touch(n)
-	list := &n.Tasks
-	if t.Phase == Claimed {
-		list = &n.Claims
-		n.Claimed.Add(request, sign)
-		s.Claimed.Add(request, sign)
-	} else {
-		s.occupy(n, request, sign, t.Phase == Leaving)
-	}
-	if sign > 0 {
-		t.onNode = int32(len(*list))
-		*list = append(*list, t)
-	} else {
-		cut(list, t.onNode).onNode = t.onNode
-	}
-}
-
-func (s *Store) occupy(n *Node, request []Amount, sign int64, leaving bool) {
-	releasing := leaving || n.Leavers > 0
-	if leaving {
-		n.Leavers += int32(sign)
-		s.Leavers += int(sign)
-	}
-	for i := range request {
-		id, value := request[i].ID, sign*request[i].Value
-		idle, gain := n.Idle.At(id), n.gain(id)
-		if n.Idle.addAt(id, -value); leaving {
-			n.Releasing.addAt(id, value)
-		}
-		if !n.Kind.Present {
-			continue
-		}
-		s.Used.addAt(id, value)
-		if s.Spare.addAt(id, max(idle-value, 0)-max(idle, 0)); releasing {
-			s.Releasing.addAt(id, n.gain(id)-gain)
-		}
-	}
-}
-
-func chargeQuotas(t *Task, sign int64) {
-	request, protected := t.Shape.Request, !t.Job.Preemptible
-	for q := t.Job.Quota; q != nil; q = q.Parent {
-		if t.Phase == Claimed {
-			q.Claimed.Add(request, sign)
-		} else {
-			q.Used.Add(request, sign)
-		}
-		if protected {
-			q.Protected.Add(request, sign)
-		}
-		if t.Phase == Leaving {
-			q.Leaving.Add(request, sign)
-			if protected {
-				q.ProtectedLeaving.Add(request, sign)
-			}
-		}
-	}
-}
-
-// enroll adds the task to the books that trials leave alone, or takes it out.
-func (s *Store) enroll(t *Task, sign int64) {
-	if t.Phase != Finished {
-		s.requested.Add(t.Shape.Request, sign)
-	}
-	j := t.Job
-	if j == nil {
-		return
-	}
-	if !t.Retired {
-		j.Size += int(sign)
-		if t.Phase != Finished {
-			j.Quota.Demand.Add(t.Shape.Request, sign)
-		}
-	}
-	if t.Phase == Running && j.Preemptible {
-		s.index(t, int(sign))
-	}
-}
-
-// enter puts a task on all books, and withdraw takes it off. Between the two,
-// anything about it or its job may change.
-func (s *Store) enter(t *Task) {
-	s.hold(t.Shape)
-	s.count(t, 1)
-	s.enroll(t, 1)
-}
-
-func (s *Store) withdraw(t *Task) {
-	s.enroll(t, -1)
-	s.count(t, -1)
-	s.drop(t.Shape)
-}
-
-// commit moves a task for good between the phases before Finished.
-func (s *Store) commit(t *Task, phase Phase, n *Node) {
-	indexed := t.Job != nil && t.Job.Preemptible
-	if t.Job != nil && t.Phase == Running && phase != Running {
-		t.Job.intact = false
-	}
-	if indexed && t.Phase == Running {
-		s.index(t, -1)
-	}
-	s.shift(t, phase, n)
-	if indexed && phase == Running {
-		s.index(t, 1)
-	}
 }
 
 // Index returns the place of a job's task in its group.

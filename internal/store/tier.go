@@ -11,6 +11,7 @@ import (
 // Invariant: slots has each task at its inTier, and nil where one has left. It does
 // not end in nil, and the tasks in its first sorted slots are in order.
 type Tier struct {
+	// Priority is the [Job.Rank] of their jobs.
 	Priority int
 	// Len counts the tasks.
 	Len    int
@@ -66,23 +67,28 @@ func (tier *Tier) remove(t *Task) {
 	for end > 0 && tier.slots[end-1] == nil {
 		end--
 	}
-	if tier.slots, tier.sorted = tier.slots[:end], min(tier.sorted, end); end > 2*tier.Len {
+	tier.slots, tier.sorted = tier.slots[:end], min(tier.sorted, end)
+	if end > 2*tier.Len {
 		tier.pack(false)
 	}
 }
 
 // index adds a running, preemptible task to its quota's victims, or takes it out.
 func (s *Store) index(t *Task, sign int) {
-	q, priority := t.Job.Quota, t.Job.Priority
+	q, priority := t.Job.Quota, t.Job.Rank
 	s.Evictable += sign
 	q.Evictable += sign
 	i, found := slices.BinarySearchFunc(q.Victims, priority, func(t *Tier, p int) int { return cmp.Compare(t.Priority, p) })
 	if !found {
 		q.Victims = slices.Insert(q.Victims, i, &Tier{Priority: priority})
 	}
-	if tier := q.Victims[i]; sign > 0 {
+	tier := q.Victims[i]
+	if sign > 0 {
 		tier.add(t)
-	} else if tier.remove(t); tier.Len == 0 {
+		return
+	}
+	tier.remove(t)
+	if tier.Len == 0 {
 		q.Victims = slices.Delete(q.Victims, i, i+1)
 	}
 }

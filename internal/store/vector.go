@@ -52,3 +52,5 @@ func (v *Vector) addAt(id int, value int64) {
 	}
 	(*v)[id] += value
 }
+
+func (v *Vector) set(id int, value int64) { v.addAt(id, value-v.At(id)) }

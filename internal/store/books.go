@@ -1,0 +1,195 @@
+package store
+
+// This file keeps the sums. A task is on two sets of books: those that trials
+// change, which count keeps, and those that they leave alone, which enroll keeps.
+
+// shift is the one step by which a task changes phase or spot, in a trial or for good.
+func (s *Store) shift(t *Task, phase Phase, at Spot) {
+	s.count(t, -1)
+	t.Phase, t.Node, t.Devices = phase, at.Node, at.Devices
+	s.count(t, 1)
+}
+
+// count adds the task, as it is, to its job, node and quotas, or takes it out.
+func (s *Store) count(t *Task, sign int64) {
+	if j := t.Job; j != nil {
+		j.In[t.Phase] += int32(sign)
+		t.Group.In[t.Phase] += int32(sign)
+		if t.Node != nil {
+			chargeQuotas(t, sign)
+		}
+	}
+	n := t.Node
+	if n == nil {
+		return
+	}
+	s.touch(n)
+	list := &n.Tasks
+	if t.Phase == Claimed {
+		list = &n.Claims
+		n.Kind.addHolding(&n.Claimed, t.Shape, t.Devices, sign)
+		s.Claimed.Add(t.Shape.Request, sign)
+	} else {
+		s.occupy(t, sign)
+	}
+	if sign > 0 {
+		t.onNode = int32(len(*list))
+		*list = append(*list, t)
+	} else {
+		cut(list, t.onNode).onNode = t.onNode
+	}
+}
+
+// occupy takes a task's room from its node and from the cluster's sums, or gives it back.
+func (s *Store) occupy(t *Task, sign int64) {
+	n, leaving := t.Node, t.Phase == Leaving
+	releasing := leaving || n.Leavers > 0
+	if leaving {
+		n.Leavers += int32(sign)
+		s.Leavers += int(sign)
+	}
+	if n.Kind.Present {
+		s.Used.Add(t.Shape.Request, sign)
+	}
+	if n.Kind.Cordoned {
+		s.capacity.Add(t.Shape.Request, sign)
+	}
+	if !n.Kind.simple(t.Shape) {
+		s.occupyDevices(t, sign, releasing)
+		return
+	}
+	for i := range t.Shape.Request {
+		id, value := t.Shape.Request[i].ID, sign*t.Shape.Request[i].Value
+		idle, gain := n.Idle.At(id), n.gain(id)
+		n.Idle.addAt(id, -value)
+		if leaving {
+			n.Releasing.addAt(id, value)
+		}
+		if !n.Kind.Present {
+			continue
+		}
+		s.Spare.addAt(id, max(idle-value, 0)-max(idle, 0))
+		if releasing {
+			s.Releasing.addAt(id, n.gain(id)-gain)
+		}
+	}
+}
+
+func (s *Store) occupyDevices(t *Task, sign int64, releasing bool) {
+	n := t.Node
+	s.countRoom(n, -1, releasing)
+	n.Kind.addHolding(&n.Idle, t.Shape, t.Devices, -sign)
+	n.Kind.derive(n.Idle)
+	if t.Phase == Leaving {
+		n.Kind.addHolding(&n.Releasing, t.Shape, t.Devices, sign)
+	}
+	if releasing {
+		n.deriveReleasing()
+	}
+	s.countRoom(n, 1, releasing)
+}
+
+// countRoom adds a node's room to the cluster's sums, or takes it out. Unless releasing, it has no leaving task.
+func (s *Store) countRoom(n *Node, sign int64, releasing bool) {
+	if !n.Kind.Present {
+		return
+	}
+	for _, a := range n.Kind.amounts {
+		s.Spare.addAt(a.ID, sign*max(n.Idle.At(a.ID), 0))
+		if releasing {
+			s.Releasing.addAt(a.ID, sign*n.gain(a.ID))
+		}
+	}
+	for i := range n.Kind.pools {
+		p := &n.Kind.pools[i]
+		whole, share := p.resource.ID, p.resource.Share.ID
+		now := max(p.measure(n.Idle, nil).total, 0)
+		s.Spare.addAt(share, sign*now)
+		s.spareDevices.addAt(whole, sign*max(n.Idle[whole], 0))
+		if releasing {
+			s.Releasing.addAt(share, sign*(max(p.measure(n.Idle, n.Releasing).total, 0)-now))
+			s.releasingDevices.addAt(whole, sign*n.gain(whole))
+		}
+	}
+}
+
+func chargeQuotas(t *Task, sign int64) {
+	request, protected := t.Shape.Request, !t.Job.Preemptible
+	for q := t.Job.Quota; q != nil; q = q.Parent {
+		if t.Phase == Claimed {
+			q.Claimed.Add(request, sign)
+		} else {
+			q.Used.Add(request, sign)
+		}
+		if protected {
+			q.Protected.Add(request, sign)
+		}
+		if t.Phase == Leaving {
+			q.Leaving.Add(request, sign)
+			if protected {
+				q.ProtectedLeaving.Add(request, sign)
+			}
+		}
+	}
+}
+
+// enroll adds the task to the books that trials leave alone, or takes it out.
+func (s *Store) enroll(t *Task, sign int64) {
+	if t.Phase != Finished {
+		s.requested.Add(t.Shape.Request, sign)
+		if t.Shape.Shared {
+			s.countSharer(t.Shape, int(sign))
+		}
+	}
+	j := t.Job
+	if j == nil {
+		return
+	}
+	if !t.Retired {
+		j.Size += int(sign)
+		t.Group.size += int32(sign)
+	}
+	if t.wanted() {
+		t.Shape.Tasks += int(sign)
+		s.Turnover++
+		if !j.leftOut {
+			s.addDemand(t, sign)
+		}
+	}
+	if t.Phase == Running {
+		s.enrollRunning(t, int(sign))
+	}
+}
+
+func (s *Store) enrollRunning(t *Task, sign int) {
+	t.Job.running += int32(sign)
+	if t.Job.Preemptible {
+		s.index(t, sign)
+	}
+}
+
+// enter puts a task on all books, and withdraw takes it off. Between the two,
+// anything about it or its job may change.
+func (s *Store) enter(t *Task) {
+	s.hold(t.Shape)
+	s.count(t, 1)
+	s.enroll(t, 1)
+}
+
+func (s *Store) withdraw(t *Task) {
+	s.enroll(t, -1)
+	s.count(t, -1)
+	s.drop(t.Shape)
+}
+
+// commit moves a task for good between the phases before Finished.
+func (s *Store) commit(t *Task, phase Phase, at Spot) {
+	if t.Job != nil && t.Phase == Running {
+		t.Job.intact = t.Job.intact && phase == Running
+		s.enrollRunning(t, -1)
+	}
+	s.shift(t, phase, at)
+	if t.Job != nil && phase == Running {
+		s.enrollRunning(t, 1)
+	}
+}
