@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/scheduler"
 )
@@ -55,7 +56,7 @@ type audit struct {
 }
 
 func (a *audit) run() *Failure {
-	return first(a.checkRepeats, a.collectActs, a.dropClaims, a.applyActs, a.checkGangs, a.checkDisplacements, a.checkClaims, a.checkStatuses)
+	return first(a.checkRepeats, a.collectActs, a.dropClaims, a.applyActs, a.checkGangs, a.checkSlices, a.checkDisplacements, a.checkCircles, a.checkClaims, a.checkStatuses)
 }
 
 func first(checks ...func() *Failure) *Failure {
@@ -172,6 +173,9 @@ func (a *audit) place(t *Task, x act) *Failure {
 	}
 	t.Phase, t.Node, t.Since, t.token, t.unconfirmed = x.to, x.Node, a.Now, x.Attempt, x.to == cache.Running
 	b.promise(t)
+	if why := b.misplaced(t); why != "" {
+		return broke(Placement, "%s is %s to %s, and %s", t.name(), verb, t.Node, why)
+	}
 	if r := lacking(t, func(r string) int64 { return b.Idle(t.Node, r) }); r != "" && x.to == cache.Running {
 		return broke(G1, "the bind of %s takes %s over its capacity in %s by %d", t.name(), t.Node, r, -b.Idle(t.Node, r))
 	}
@@ -229,12 +233,51 @@ func (a *audit) checkGangs() *Failure {
 			return broke(G2, "%s/%s is bound, and its gang is %d below its minimum", x.Job, x.Task, missing)
 		case x.to == cache.Leaving && missing > 0 && running > 0:
 			return broke(G2, "%s/%s is evicted, and its gang runs on %d below its minimum", x.Job, x.Task, missing)
-		case x.to == cache.Claimed && claimed < missing:
+		case x.to == cache.Claimed && !b.reaches(x.Job, cache.Claimed):
 			return broke(G2, "job %s has %d claims, and is %d below its minimum", x.Job, claimed, missing)
 		}
 	}
 	return nil
 }
+
+// checkSlices holds that a gang which starts from nothing starts in whole slices.
+func (a *audit) checkSlices() *Failure {
+	for _, j := range a.After.Jobs {
+		sliced := j.Topology != nil || slices.ContainsFunc(j.Groups, func(g berth.Group) bool { return g.Topology != nil })
+		if !sliced || a.Before.Count(j.Name, cache.Running, cache.Finished) > 0 || len(j.departed) > 0 {
+			continue
+		}
+		var tasks []*Task
+		for _, x := range a.acts {
+			if x.Job == j.Name && x.to != cache.Leaving && len(tasks) < a.Before.Missing(j.Name) {
+				tasks = append(tasks, a.After.Task(x.Job, x.Task))
+			}
+		}
+		if why := a.After.brokenSlice(tasks); why != "" {
+			return broke(Placement, "job %s starts, and %s", j.Name, why)
+		}
+	}
+	return nil
+}
+
+// checkCircles holds that no job evicts one that has taken from it. Time slicing is exempt.
+func (a *audit) checkCircles() *Failure {
+	for _, d := range a.Displacements {
+		for _, v := range d.Victims {
+			sliced := d.Action == scheduler.Requeue && a.EqualPriority
+			if v.Job == d.For || sliced || !circleRule {
+				continue
+			}
+			if a.After.tookFrom(v.Job, d.For) {
+				return broke(G7, "job %s evicts %s, which has taken from it, and demand has not changed since", d.For, v.Job)
+			}
+			a.After.takings = append(a.After.takings, taking{d.For, v.Job})
+		}
+	}
+	return nil
+}
+
+var circleRule = false
 
 func (a *audit) checkDisplacements() *Failure {
 	for _, d := range a.Displacements {

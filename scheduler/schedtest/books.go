@@ -24,6 +24,10 @@ type Books struct {
 
 	// promises counts claims and departures, to put them in order.
 	promises int
+	// takings are the evictions since demand last changed.
+	takings []taking
+	// related says that some job or task has had a spread, near or avoid.
+	related bool
 }
 
 // A Job is a job in the [Books].
@@ -38,7 +42,8 @@ type Job struct {
 	// RequeueNotBefore and BackoffUntil are as the last plan gave them.
 	RequeueNotBefore, BackoffUntil time.Time
 
-	departed int
+	// departed counts, by group, the named tasks that finished and were removed. It is replaced, never written to.
+	departed map[string]int
 	// order is the job's place in the queue, or zero until a plan has given it.
 	order uint64
 	// intact says that the job has had its minimum, and lost no task since.
@@ -62,6 +67,10 @@ type Task struct {
 	ShieldedUntil time.Time
 	// Surplus says that the job no longer has the task, which is leaving.
 	Surplus bool
+
+	// labels and avoid are those of a foreign task, or the last that a surplus one had.
+	labels map[string]string
+	avoid  []berth.Affinity
 
 	named bool
 	// adopted says that the host found the task running.
@@ -121,27 +130,6 @@ func (b *Books) Count(job string, phases ...cache.Phase) (n int) {
 	return n
 }
 
-// Missing returns how many tasks the job is below its minimum. It is negative by the number of its extras.
-func (b *Books) Missing(job string) int {
-	j := b.Job(job)
-	if j == nil {
-		return 0
-	}
-	size, have := j.departed, j.departed
-	for t := range b.TasksOf(job) {
-		if !t.Surplus {
-			size++
-		}
-		if t.Phase == cache.Running || t.Phase == cache.Finished {
-			have++
-		}
-	}
-	if j.MinAvailable > 0 {
-		size = j.MinAvailable
-	}
-	return size - have
-}
-
 // Group returns the description of a task's group, or nil if its job no longer has it.
 func (b *Books) Group(t *Task) *berth.Group {
 	if j := b.Job(t.Job); j != nil && !j.Removed {
@@ -150,16 +138,11 @@ func (b *Books) Group(t *Task) *berth.Group {
 	return nil
 }
 
-// Accepts reports whether the node is there, is not cordoned, and suits the task's selector and tolerations.
+// Accepts reports whether the node is there, is neither cordoned nor draining, and suits the task's selector and tolerations.
 func (b *Books) Accepts(node string, t *Task) bool {
 	n, g := b.Node(node), b.Group(t)
-	if n == nil || g == nil || n.Cordoned {
+	if n == nil || g == nil || n.Cordoned || n.Drain != nil || !selects(g, n) {
 		return false
-	}
-	for key, values := range g.NodeSelector {
-		if value, ok := n.Labels[key]; !ok || !slices.Contains(values, value) {
-			return false
-		}
 	}
 	return !slices.ContainsFunc(n.Taints, func(taint berth.Taint) bool {
 		return !slices.ContainsFunc(g.Tolerations, func(t berth.Toleration) bool { return t.Tolerates(taint) })
@@ -190,7 +173,10 @@ func (b *Books) room(node, resource string, counts func(Task) bool) (room int64)
 
 // Clone returns books whose lists and their elements may be changed. The maps and slices inside those are shared.
 func (b *Books) Clone() *Books {
-	return &Books{slices.Clone(b.Nodes), slices.Clone(b.Quotas), slices.Clone(b.Jobs), slices.Clone(b.Tasks), slices.Clip(b.Notifications), b.promises}
+	c := *b
+	c.Nodes, c.Quotas, c.Jobs, c.Tasks = slices.Clone(b.Nodes), slices.Clone(b.Quotas), slices.Clone(b.Jobs), slices.Clone(b.Tasks)
+	c.Notifications, c.takings = slices.Clip(b.Notifications), slices.Clip(b.takings)
+	return &c
 }
 
 func groupOf(j *berth.Job, name string) *berth.Group {

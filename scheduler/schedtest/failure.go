@@ -24,6 +24,9 @@ const (
 	G8  Rule = "G8 (shortcuts change no decision)"
 	G9  Rule = "G9 (the same calls give the same plans, across restarts too)"
 	G10 Rule = "G10 (every waiting job has a reason)"
+	G11 Rule = "G11 (a guarantee is honoured)"
+	// Placement covers a job's topology, and its spread, near and avoid.
+	Placement Rule = "the rules of where tasks go in relation to each other"
 )
 
 // The promises that a plugin makes.

@@ -25,6 +25,8 @@ type Generators struct {
 	// Steps, unless nil, are mixed into each history, and one of them comes
 	// before the first cycle. Use it for [script.Notify].
 	Steps *rapid.Generator[script.Step]
+	// Always are features that every history has, and Never those that none has.
+	Always, Never Features
 	// EditNode and EditJob, unless nil, have the last word on each new node and job.
 	EditNode func(*rapid.T, *berth.Node)
 	EditJob  func(*rapid.T, *berth.Job)
@@ -82,6 +84,7 @@ type world struct {
 	dice
 	resources []resource
 	keys      []string
+	features  Features
 	// constrained turns on selectors, taints and cordons.
 	gangs, unlike, constrained bool
 	// largest bounds the units that a task requests, and units is about how many the cluster has.
@@ -109,6 +112,7 @@ func (g Generators) world(t *rapid.T) *world {
 		}
 	}
 	w.gangs, w.unlike, w.constrained, w.largest = !w.oneIn(4), w.oneIn(3), w.oneIn(3), pick(w.dice, 1, 2, 3, 3, 4)
+	w.drawFeatures()
 	return w
 }
 
@@ -134,6 +138,7 @@ func (w *world) node(name string) berth.Node {
 			n.Taints = []berth.Taint{{Key: "special", Value: "yes"}}
 		}
 	}
+	w.furnishNode(&n)
 	if w.EditNode != nil {
 		w.EditNode(w.t, &n)
 	}
@@ -169,6 +174,9 @@ func (w *world) quota(name string, parents []string) berth.Quota {
 			q.Max[r] += q.Min[r]
 		}
 	}
+	if w.has(QuotaPriorities) {
+		q.Priority = w.below(3)
+	}
 	switch w.below(6) {
 	case 4:
 		q.Weight = new(int64(w.below(4)))
@@ -196,6 +204,7 @@ func (w *world) job(name string, named bool) berth.Job {
 	if tasks > 1 && w.oneIn(2) {
 		j.MinAvailable = 1 + w.below(tasks)
 	}
+	w.furnishJob(&j)
 	if w.EditJob != nil {
 		w.EditJob(w.t, &j)
 	}

@@ -85,7 +85,7 @@ func (g Generators) Large() *rapid.Generator[script.Script] {
 func (h *history) submitMany() int {
 	j := h.job("j"+strconv.Itoa(len(h.jobs)), false)
 	j.Groups = j.Groups[:1]
-	j.Groups[0].Count = 2 + h.below(len(h.nodes)/2)
+	j.Groups[0].Count, j.Groups[0].MinAvailable = 2+2*h.below(len(h.nodes)/4), 0
 	j.MinAvailable = pick(h.dice, 1, 1, 2, min(j.Groups[0].Count, 6))
 	h.jobs = append(h.jobs, j)
 	h.add(script.Step{SetJob: &j})
@@ -99,7 +99,12 @@ type history struct {
 	named, faulty bool
 }
 
-func (w *world) fewNodes() int { return pick(w.dice, 1, 1, 2, 2, 2, 3, 3, 4) }
+func (w *world) fewNodes() int {
+	if w.has(Topologies | Relations) {
+		return 2 + w.below(4)
+	}
+	return pick(w.dice, 1, 1, 2, 2, 2, 3, 3, 4)
+}
 
 // newHistory sets nodes, and quotas in all but one of every so many histories.
 func (w *world) newHistory(nodes, every int) *history {
@@ -142,6 +147,8 @@ func (h *history) moves() []func() {
 	allow(h.faulty, 5, h.mishap)
 	allow(h.oneIn(3), 2, h.crash)
 	allow(h.oneIn(4), 1, func() { h.add(script.Step{Advance: -h.duration()}) })
+	allow(h.has(Failures), 4, h.fail)
+	allow(h.has(Stops), 4, h.stop)
 	allow(h.Steps != nil, 3, h.custom)
 	return moves
 }
@@ -153,7 +160,8 @@ func (h *history) cycle() {
 }
 
 func (h *history) drain() {
-	h.add(script.Step{Drain: &script.Drain{Slow: h.oneIn(2), Pick: h.below(3) - 1, Grace: pick(h.dice, 0, 30*time.Second, 30*time.Second, 700*time.Second)}})
+	d := script.Drain{Slow: h.oneIn(2), Pick: h.below(3) - 1, Grace: pick(h.dice, 0, 30*time.Second, 30*time.Second, 700*time.Second)}
+	h.add(script.Step{Drain: bounded(d, h.steps)})
 }
 
 func (h *history) crash() {
@@ -297,7 +305,9 @@ func (h *history) foreign() {
 		h.add(script.Step{RemoveTask: &script.TaskName{ID: id}})
 		return
 	}
-	h.add(script.Step{SetTask: &berth.Task{ID: id, Node: h.nodeName(), Leaving: h.oneIn(3), Request: h.amounts(1, h.largest, 4)}})
+	t := berth.Task{ID: id, Node: h.nodeName(), Leaving: h.oneIn(3), Request: h.amounts(1, h.largest, 4)}
+	h.furnishForeign(&t)
+	h.add(script.Step{SetTask: &t})
 }
 
 // nodeName sometimes names the node that will be added next.

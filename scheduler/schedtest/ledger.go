@@ -1,6 +1,7 @@
 package schedtest
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -53,6 +54,8 @@ func (b *Books) setJob(spec *berth.Job) {
 	}
 	j.shaken = j.shaken || !same(&j.Job, spec)
 	j.Job, j.unset = *spec, false
+	b.related = b.related || len(spec.Spread)+len(spec.Near)+len(spec.Avoid) > 0 ||
+		slices.ContainsFunc(spec.Groups, func(g berth.Group) bool { return len(g.Spread)+len(g.Near)+len(g.Avoid) > 0 })
 	counted := map[string]bool{}
 	for i, g := range spec.Groups {
 		group, prefix := spec.GroupName(i), spec.Name+"-"
@@ -104,8 +107,10 @@ func (b *Books) setForeign(spec *berth.Task) {
 	if t == nil || t.Node != spec.Node || !sameAmounts(t.Request, spec.Request) {
 		b.Tasks = put(b.Tasks, t, Task{ID: spec.ID, Phase: cache.Running, Node: spec.Node, Request: spec.Request, named: true})
 	}
+	t = b.Task("", spec.ID)
+	t.labels, t.avoid, b.related = spec.Labels, spec.Avoid, b.related || len(spec.Avoid) > 0
 	if spec.Leaving {
-		b.leave(b.Task("", spec.ID))
+		b.leave(t)
 	}
 }
 
@@ -151,7 +156,10 @@ func (b *Books) removeTask(job, id string) {
 	}
 	if j := b.Job(job); j != nil {
 		if j.shaken = true; t.Phase == cache.Finished {
-			j.departed++
+			departed := map[string]int{}
+			maps.Copy(departed, j.departed)
+			departed[t.Group]++
+			j.departed = departed
 		}
 	}
 	b.lose(t)

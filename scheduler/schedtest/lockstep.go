@@ -155,6 +155,9 @@ func (l *lockstep) Call(step script.Step) error {
 		return err
 	}
 	l.change()
+	if !l.saved.repeats(step) {
+		l.books.takings = nil
+	}
 	l.books.enter(step, l.stored.Seq)
 	if !l.restarted || step.RemoveNode != "" {
 		l.books.shakeUnmet()
@@ -168,6 +171,9 @@ func (l *lockstep) Call(step script.Step) error {
 
 func (l *lockstep) Report(r scheduler.Report) error {
 	l.change()
+	if t := l.books.Task(r.Job, r.Task); t != nil && (r.Outcome == scheduler.Finished || r.Outcome == scheduler.Exited && (t.named || t.Surplus || t.Phase == cache.Running)) {
+		l.books.takings = nil
+	}
 	if l.books.report(r); !l.restarted {
 		l.books.shakeUnmet()
 	}

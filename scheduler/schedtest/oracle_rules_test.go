@@ -35,6 +35,8 @@ func (r *rules) invariants() []schedtest.Invariant {
 		schedtest.Invariant{Rule: "the job order", Check: r.checkOrder},
 		schedtest.Invariant{Rule: schedtest.G4, Check: r.checkSpared},
 		schedtest.Invariant{Rule: schedtest.G5, Check: r.checkComplete},
+		// G11 schedtest.Invariant{Rule: schedtest.G11, Check: r.checkOwed},
+		// G11 schedtest.Invariant{Rule: schedtest.G11, Check: r.checkCovered},
 	)
 }
 

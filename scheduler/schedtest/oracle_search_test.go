@@ -29,11 +29,13 @@ type trial struct {
 	action  scheduler.Action
 	victims []*schedtest.Task
 	placed  []*schedtest.Task
+	// allowed says whether the quotas allow the victims and the placement.
+	allowed func() bool
 }
 
 func (r *rules) trial(before quotas, now time.Time, job string) *trial {
 	t := &trial{quotas: quotas{before.Clone(), before.entitled}, rules: r, before: before, now: now}
-	t.job = t.Job(job)
+	t.job, t.allowed = t.Job(job), t.quotasAllow
 	return t
 }
 
@@ -43,9 +45,16 @@ func (r *rules) undecided(q quotas) bool {
 	return r.proportional && claimed || q.dangling()
 }
 
-// mayBeHeld reports whether a reservation could hold the job back. It takes one that waits and may come before it.
-// Of a quiet cycle, the explanations also say which jobs those are, and when they are to start.
 func (r *rules) mayBeHeld(b *schedtest.Books, c *schedtest.Cycle, job string) bool {
+	return len(r.holders(b, c, job)) > 0
+}
+
+// holders returns the jobs whose reservation could hold this one back: those that wait and may come before it.
+// Of a quiet cycle, the explanations also say which have one, and when they are to start.
+func (r *rules) holders(b *schedtest.Books, c *schedtest.Cycle, job string) []schedtest.Job {
+	if !r.reservation {
+		return nil
+	}
 	j := b.Job(job)
 	runtime, _ := duration(j.Annotations[runtimeKey])
 	holds := func(other schedtest.Job) bool {
@@ -60,20 +69,15 @@ func (r *rules) mayBeHeld(b *schedtest.Books, c *schedtest.Cycle, job string) bo
 			return note.Code == reservation.CodeReserved && (runtime <= 0 || c.Now.Add(runtime).After(note.Until))
 		})
 	}
-	return r.reservation && slices.ContainsFunc(b.Jobs, holds)
+	return slices.DeleteFunc(slices.Clone(b.Jobs), func(other schedtest.Job) bool { return !holds(other) })
 }
 
 // starts reports whether the job surely starts if these running tasks are evicted.
 func (t *trial) starts(victims []*schedtest.Task) bool {
 	t.victims = victims
-	for _, v := range victims {
-		v.Phase = cache.Leaving
-	}
-	ok := t.gangsHold() && t.place(max(t.Missing(t.job.Name), 1))
-	for _, v := range victims {
-		v.Phase = cache.Running
-	}
-	return ok
+	setPhase(victims, cache.Leaving)
+	defer setPhase(victims, cache.Running)
+	return t.gangsHold() && t.place(max(t.Missing(t.job.Name), 1))
 }
 
 func (t *trial) gangsHold() bool {
@@ -86,11 +90,11 @@ func (t *trial) gangsHold() bool {
 // node wins. For tasks that are alike, one choice is as good as another.
 func (t *trial) place(n int) bool {
 	if n == 0 {
-		return t.quotasAllow()
+		return t.allowed()
 	}
 	var groups []string
 	for task := range t.TasksOf(t.job.Name, cache.Pending) {
-		if slices.Contains(groups, task.Group) {
+		if slices.Contains(groups, task.Group) || !t.wanted(task.Group, n) {
 			continue
 		}
 		groups = append(groups, task.Group)
@@ -111,6 +115,24 @@ func (t *trial) place(n int) bool {
 		}
 	}
 	return len(groups) > 0
+}
+
+// wanted reports whether a task of the group can be among the last n that the job needs, given its groups' own minimums.
+func (t *trial) wanted(group string, n int) bool {
+	for i := range t.job.Groups {
+		name := t.job.GroupName(i)
+		lacks := t.MissingIn(t.job.Name, name)
+		for _, task := range t.placed {
+			if task.Group == name {
+				lacks--
+			}
+		}
+		if lacks > 0 && name == group {
+			return true
+		}
+		n -= max(lacks, 0)
+	}
+	return n > 0
 }
 
 func (t *trial) fits(task *schedtest.Task, node string) bool {
@@ -141,15 +163,19 @@ func requested(tasks []*schedtest.Task) (names []string) {
 	return names
 }
 
+func (t *trial) admitted() bool {
+	return t.leaf(t.job.Quota) && all(requested(t.placed), func(r string) bool { return t.surelyAdmits(t.job, r) })
+}
+
 func (t *trial) quotasAllow() bool {
 	own, wanted, withinMin := t.job.Quota, requested(t.placed), true
-	if !t.leaf(own) {
+	if !t.admitted() {
 		return false
 	}
 	for _, r := range wanted {
 		usage := t.usage(own, r)
 		borrows := len(t.victims) > 0 && usage > t.entitlement(own, r) && (t.action == scheduler.Reclaim || usage > t.before.usage(own, r))
-		if borrows || !t.surelyAdmits(t.job, r) {
+		if borrows {
 			return false
 		}
 		withinMin = withinMin && usage <= t.spec(own).Min[r]
@@ -173,23 +199,30 @@ func (t *trial) mayTake(v *schedtest.Task, wanted []string, withinMin bool) bool
 	return above && (withinMin || !slices.ContainsFunc(wanted, falls))
 }
 
-// candidates returns the tasks that the action may take, each by itself.
-func (t *trial) candidates() (all []*schedtest.Task) {
+// evictable returns the chosen tasks of other jobs that nothing protects.
+func (t *trial) evictable(chosen func(*schedtest.Task) bool) (tasks []*schedtest.Task) {
 	for i := range t.Tasks {
 		v := &t.Tasks[i]
-		if v.Job == "" || v.Job == t.job.Name || v.Phase != cache.Running || t.protected(t.Books, v, t.now) {
-			continue
-		}
-		owner := t.Job(v.Job)
-		lower := owner.Priority < t.job.Priority
-		switch {
-		case t.action == scheduler.Preempt && owner.Quota == t.job.Quota && lower,
-			t.action == scheduler.Reclaim && owner.Quota != t.job.Quota && t.borrowed(owner.Quota, v),
-			t.action == scheduler.Requeue && t.overdue(owner, t.now) && t.Missing(v.Job) <= 0 && (lower || t.slicing && owner.Priority == t.job.Priority):
-			all = append(all, v)
+		if v.Job != "" && v.Job != t.job.Name && v.Phase == cache.Running && !t.protected(t.Books, v, t.now) && chosen(v) {
+			tasks = append(tasks, v)
 		}
 	}
-	return all
+	return tasks
+}
+
+// inPool reports whether the trial's action may take a task.
+func (t *trial) inPool(v *schedtest.Task) bool {
+	owner := t.Job(v.Job)
+	lower := owner.Priority < t.job.Priority
+	switch t.action {
+	case scheduler.Preempt:
+		return owner.Quota == t.job.Quota && lower
+	case scheduler.Reclaim:
+		return owner.Quota != t.job.Quota && t.borrowed(owner.Quota, v)
+	case scheduler.Requeue:
+		return t.overdue(owner, t.now) && t.Missing(v.Job) <= 0 && (lower || t.slicing && owner.Priority == t.job.Priority)
+	}
+	return false
 }
 
 func (q quotas) borrowed(quota string, v *schedtest.Task) bool {
@@ -197,8 +230,7 @@ func (q quotas) borrowed(quota string, v *schedtest.Task) bool {
 }
 
 // search returns a set of victims that starts the job, or nil.
-func (t *trial) search() []*schedtest.Task {
-	all := t.candidates()
+func (t *trial) search(all []*schedtest.Task) []*schedtest.Task {
 	all = all[:min(len(all), maxCandidates)]
 	var victims []*schedtest.Task
 	for set := 1; set < 1<<len(all); set++ {
@@ -222,6 +254,18 @@ func names(tasks []*schedtest.Task) (all []string) {
 	return all
 }
 
+// mayAct reports whether a job has tasks that wait, and nothing of its own to wait for.
+func mayAct(q quotas, c *schedtest.Cycle, e scheduler.Explanation) bool {
+	j := q.Job(e.Job)
+	return q.Count(j.Name, cache.Pending) >= max(q.Missing(j.Name), 1) && q.Count(j.Name, cache.Claimed) == 0 && !j.BackoffUntil.After(c.Now) && !j.Suspended
+}
+
+func mayEvict(e scheduler.Explanation) bool { return !gives(e, scheduler.CodeBudget) }
+
+func gives(e scheduler.Explanation, code string) bool {
+	return slices.ContainsFunc(e.Reasons, func(r scheduler.Reason) bool { return r.Code == code })
+}
+
 // checkComplete is G5: in a quiet cluster, no job could start, with victims or without.
 func (r *rules) checkComplete(c *schedtest.Cycle) error {
 	q := quotasOf(c.After)
@@ -230,10 +274,7 @@ func (r *rules) checkComplete(c *schedtest.Cycle) error {
 	}
 	for _, e := range c.Explanations {
 		missing := q.Missing(e.Job)
-		if q.Count(e.Job, cache.Pending) < max(missing, 1) || q.Count(e.Job, cache.Claimed) > 0 || q.Job(e.Job).BackoffUntil.After(c.Now) {
-			continue
-		}
-		if r.mayBeHeld(q.Books, c, e.Job) {
+		if !mayAct(q, c, e) || r.mayBeHeld(q.Books, c, e.Job) {
 			continue
 		}
 		// An extra is never nominated, so it cannot count on leaving tasks.
@@ -244,11 +285,11 @@ func (r *rules) checkComplete(c *schedtest.Cycle) error {
 		if t.starts(nil) {
 			return fmt.Errorf("%s\nbut it fits with no victim", e)
 		}
-		if missing <= 0 || slices.ContainsFunc(e.Reasons, func(r scheduler.Reason) bool { return r.Code == scheduler.CodeBudget }) {
+		if missing <= 0 || !mayEvict(e) {
 			continue
 		}
 		for _, t.action = range r.actions {
-			if victims := t.search(); victims != nil {
+			if victims := t.search(t.evictable(t.inPool)); victims != nil {
 				return fmt.Errorf("%s\nbut it could %s %v", e, t.action, names(victims))
 			}
 		}

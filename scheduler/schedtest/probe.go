@@ -19,7 +19,7 @@ func (p *policy) probe(s *scheduler.Scheduler, c *Cycle) *Failure {
 	}
 	for _, j := range slices.Backward(b.Jobs) {
 		missing := b.Missing(j.Name)
-		if j.Removed || missing <= 0 || b.Count(j.Name, cache.Pending) < missing || b.Count(j.Name, cache.Claimed) > 0 {
+		if j.Removed || missing <= 0 || !b.reaches(j.Name, cache.Pending) || b.Count(j.Name, cache.Claimed) > 0 {
 			continue
 		}
 		for _, action := range []scheduler.Action{scheduler.Preempt, scheduler.Reclaim} {

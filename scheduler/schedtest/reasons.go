@@ -25,7 +25,7 @@ func checkExplanation(b *Books, e scheduler.Explanation, now time.Time) *Failure
 		wrong = "the job has its minimum"
 	case len(e.Reasons) == 0 && (missing > 0 || unplaced > 0), has(""):
 		wrong = "it gives no reason"
-	case has(scheduler.CodeIncomplete) && missing > 0 && unplaced >= missing:
+	case has(scheduler.CodeIncomplete) && missing > 0 && b.reaches(e.Job, cache.Pending, cache.Claimed):
 		wrong = "the job has the tasks for its minimum"
 	case has(scheduler.CodeNominated) && claims == 0:
 		wrong = "the job has no claim"

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -222,4 +224,23 @@ func scaled(runs int) int {
 		return runs / 2
 	}
 	return runs
+}
+
+// TestHistory plays the file that BERTH_PLAY names, such as one that a failure printed, with the oracles of the configuration that it has.
+func TestHistory(t *testing.T) {
+	file := os.Getenv("BERTH_PLAY")
+	if file == "" {
+		t.Skip("BERTH_PLAY names no file")
+	}
+	text, err := os.ReadFile(file)
+	require.NoError(t, err)
+	history, err := script.Read(file, bytes.NewReader(text))
+	require.NoError(t, err)
+	i := slices.IndexFunc(references(), func(r *rules) bool {
+		return r.config == "" && history.Config == nil || r.config != "" && strings.Contains(string(text), "config: "+r.config+"\n")
+	})
+	require.GreaterOrEqual(t, i, 0, "its configuration is no reference configuration")
+	suite := references()[i].suite(t, 0, 0)
+	assert.NoError(t, history.Replay(t.Output(), suite.Options))
+	require.NoError(t, suite.Play(*history))
 }

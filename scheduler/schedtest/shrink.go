@@ -2,8 +2,8 @@ package schedtest
 
 import (
 	"maps"
+	"reflect"
 	"slices"
-	"time"
 
 	"github.com/berth/berth"
 	"github.com/berth/berth/scheduler/sim/script"
@@ -82,12 +82,19 @@ func simpler(step script.Step) (all []script.Step) {
 		for _, j := range simplerJobs(*step.SetJob) {
 			all = append(all, script.Step{SetJob: &j})
 		}
+	case step.SetTask != nil:
+		for _, t := range edits(*step.SetTask, fewerFields[berth.Task]("ID", "Job", "Group")...) {
+			all = append(all, script.Step{SetTask: &t})
+		}
 	case step.Cycle != nil && step.Cycle.CrashAfter != nil:
 		all = append(all, script.Step{Cycle: &script.Cycle{}}, script.Step{Restart: true})
-	case step.Cycle != nil && *step.Cycle != script.Cycle{}, step.Drain != nil && *step.Drain == script.Drain{}:
+	case step.Cycle != nil && *step.Cycle != script.Cycle{}:
 		all = append(all, script.Step{Cycle: &script.Cycle{}})
 	case step.Drain != nil:
-		all = append(all, script.Step{Drain: &script.Drain{}})
+		all = append(all, script.Step{Cycle: &script.Cycle{}})
+		for _, d := range edits(*step.Drain, fewerFields[script.Drain]("For")...) {
+			all = append(all, script.Step{Drain: &d})
+		}
 	case step.Report != nil:
 		for _, r := range edits(*step.Report, func(r *script.Report) { r.Late = false }, func(r *script.Report) { r.Pick = 0 }) {
 			all = append(all, script.Step{Report: &r})
@@ -118,35 +125,34 @@ func fewerKeys[T any, M ~map[string]V, V any](value T, field func(*T) *M) (list 
 	return list
 }
 
+// fewerFields returns an edit for each field of a struct but those named, which clears that field.
+func fewerFields[T any](kept ...string) (list []func(*T)) {
+	for field := range reflect.TypeFor[T]().Fields() {
+		if !slices.Contains(kept, field.Name) {
+			list = append(list, func(c *T) { reflect.ValueOf(c).Elem().FieldByIndex(field.Index).SetZero() })
+		}
+	}
+	return list
+}
+
 func simplerNodes(n berth.Node) []berth.Node {
-	return edits(n, append(fewerKeys(n, func(n *berth.Node) *berth.Resources { return &n.Allocatable }),
-		func(n *berth.Node) { n.Labels = nil },
-		func(n *berth.Node) { n.Taints = nil },
-		func(n *berth.Node) { n.Cordoned = false },
+	return edits(n, slices.Concat(
+		fewerFields[berth.Node]("Name"),
+		fewerKeys(n, func(n *berth.Node) *berth.Resources { return &n.Allocatable }),
+		fewerKeys(n, func(n *berth.Node) *map[string]string { return &n.Labels }),
 	)...)
 }
 
 func simplerQuotas(q berth.Quota) []berth.Quota {
 	return edits(q, slices.Concat(
+		fewerFields[berth.Quota]("Name"),
 		fewerKeys(q, func(q *berth.Quota) *berth.Resources { return &q.Min }),
 		fewerKeys(q, func(q *berth.Quota) *berth.Resources { return &q.Max }),
-		[]func(*berth.Quota){
-			func(q *berth.Quota) { q.Parent = "" },
-			func(q *berth.Quota) { q.Weight, q.Weights = nil, nil },
-			func(q *berth.Quota) { q.NoLend = false },
-		},
 	)...)
 }
 
 func simplerJobs(j berth.Job) []berth.Job {
-	list := append(fewerKeys(j, func(j *berth.Job) *map[string]string { return &j.Annotations }),
-		func(j *berth.Job) { j.Labels = nil },
-		func(j *berth.Job) { j.Quota = "" },
-		func(j *berth.Job) { j.Priority = 0 },
-		func(j *berth.Job) { j.Submitted = time.Time{} },
-		func(j *berth.Job) { j.NonPreemptible = false },
-		func(j *berth.Job) { j.MinAvailable = 0 },
-	)
+	list := append(fewerFields[berth.Job]("Name", "Groups"), fewerKeys(j, func(j *berth.Job) *map[string]string { return &j.Annotations })...)
 	for i, g := range j.Groups {
 		if len(j.Groups) > 1 {
 			list = append(list, func(j *berth.Job) { j.Groups = slices.Delete(slices.Clone(j.Groups), i, i+1) })
@@ -159,10 +165,9 @@ func simplerJobs(j berth.Job) []berth.Job {
 }
 
 func simplerGroups(g berth.Group) []berth.Group {
-	return edits(g, append(fewerKeys(g, func(g *berth.Group) *berth.Resources { return &g.Request }),
-		func(g *berth.Group) { g.Count = max(g.Count-1, min(g.Count, 1)) },
-		func(g *berth.Group) { g.NodeSelector = nil },
-		func(g *berth.Group) { g.Tolerations = nil },
-		func(g *berth.Group) { g.Labels, g.Annotations = nil, nil },
+	return edits(g, slices.Concat(
+		fewerFields[berth.Group]("Name", "Count"),
+		fewerKeys(g, func(g *berth.Group) *berth.Resources { return &g.Request }),
+		[]func(*berth.Group){func(g *berth.Group) { g.Count = max(g.Count-1, min(g.Count, 1)) }},
 	)...)
 }

@@ -110,10 +110,14 @@ func (s *steering) change(before []script.Step, refused string) script.Step {
 		return script.Step{SetJob: &changed}
 	}
 	step := s.steps.draw(s.random)
+	if step.Drain != nil {
+		step.Drain = bounded(*step.Drain, before)
+	}
 	if step.SetJob != nil && s.random.IntN(2) == 0 {
 		// Another history's job is likelier to fit this cluster with the request of one that is here.
 		job := *step.SetJob
 		job.Name, job.Quota, job.Groups, job.MinAvailable = "j"+strconv.Itoa(1000+len(before)), other.Quota, other.Groups, other.MinAvailable
+		job.Topology = other.Topology
 		step.SetJob = &job
 	}
 	return step
