@@ -36,6 +36,11 @@ type Displacement struct {
 	Victims []Task
 	// Before are the books just before, without the claims that the cycle dropped.
 	Before *Books
+
+	// together are the victims, with those that other actions take for the job at the same time.
+	together []Task
+	// forced says that no filter has a say.
+	forced bool
 }
 
 // An act is a bind, an eviction or a claim of a plan. Their tokens give their order.
@@ -153,8 +158,25 @@ func (a *audit) applyActs() *Failure {
 			return f
 		}
 	}
+	for i := range a.Displacements {
+		d := &a.Displacements[i]
+		d.together = d.Victims
+		if !forAnother(d.Action) {
+			continue
+		}
+		for k, other := range a.Displacements {
+			if k != i && other.For == d.For && forAnother(other.Action) {
+				d.together = slices.Concat(d.together, other.Victims)
+			}
+		}
+	}
 	a.After.date(a.Now)
 	return nil
+}
+
+// forAnother reports whether an action makes room for some other job.
+func forAnother(action scheduler.Action) bool {
+	return action == scheduler.Preempt || action == scheduler.Reclaim || action == scheduler.Requeue || action == "consolidate"
 }
 
 func (a *audit) place(t *Task, x act) *Failure {

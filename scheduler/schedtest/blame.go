@@ -21,6 +21,7 @@ var wakePromises = []wakePromise{
 	{"ForClass", func(r *hook.Refusal) { r.ForClass = false }},
 	{"WakeOn", func(r *hook.Refusal) { r.Sleeps = 0 }},
 	{"InQuota", func(r *hook.Refusal) { r.InQuota = false }},
+	{"CausedBy", func(r *hook.Refusal) { r.Culprits = nil }},
 	{"hint", nil},
 }
 
@@ -188,8 +189,11 @@ func describeEvent(e *store.Event) string {
 
 // dropHooks takes a plugin's hooks out of every list of the set.
 func dropHooks(hooks *hook.Set, plugin *hook.Plugin) {
-	for _, list := range reflect.ValueOf(hooks).Elem().Fields() {
-		if !list.CanSet() || list.Kind() != reflect.Slice || list.Type().Elem().Kind() != reflect.Struct {
+	set := reflect.ValueOf(hooks).Elem()
+	for _, field := range reflect.VisibleFields(set.Type()) {
+		list := set.FieldByIndex(field.Index)
+		// The position of a condition is its bit in other hooks' masks.
+		if !list.CanSet() || field.Name == "Conditions" || list.Kind() != reflect.Slice || list.Type().Elem().Kind() != reflect.Struct {
 			continue
 		}
 		kept := reflect.Zero(list.Type())

@@ -33,7 +33,7 @@ const (
 const (
 	// Hint covers queueing hints, and a verdict's WakeOn, InQuota and ForClass.
 	Hint Rule = "the promise that a hint wakes for every change that matters"
-	// Deadline covers a verdict's Until.
+	// Deadline covers a refusal's Until, and AllowUntil.
 	Deadline Rule = "the promise that a refusal says when time ends it"
 	// Monotonic covers admission hooks and victim set filters.
 	Monotonic Rule = "the promise that more victims never cost a job its admission, and never make a refused set legal"

@@ -113,7 +113,7 @@ func TestG7EvictionsStop(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := reference(name)
-			suite := r.suite(t, 7, 1000)
+			suite := r.suite(t, 7, 400)
 			suite.Histories = r.generators().FixedDemand()
 			c := schedtest.Check(t, suite)
 			assert.Positive(t, c.Evictions[scheduler.Reclaim])

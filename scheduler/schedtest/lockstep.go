@@ -200,7 +200,7 @@ func (l *lockstep) Schedule(now time.Time) (scheduler.Plan, error) {
 		func() *Failure { return l.checkSleep(now, plain) },
 		func() *Failure { return checkShortcuts(plan, plain) },
 		a.run,
-		func() *Failure { return l.policy.checkFilters(a.Displacements) },
+		func() *Failure { return l.policy.checkFilters(l.plain, a.Displacements) },
 		func() *Failure { return l.twin.check(plan, twin, a.seq) },
 		func() *Failure { return l.policy.probe(l.plain, &a.Cycle) },
 		func() *Failure { return l.explain(&a.Cycle) },

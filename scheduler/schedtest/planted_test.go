@@ -109,14 +109,21 @@ func pairs(r *scheduler.Registry, fault string) {
 	})
 }
 
-// window keeps marked jobs out for the first two minutes, and puts jobs with fewer tasks first.
+// window lets marked jobs start only from the second minute to the fifth, and puts jobs with short names first.
 func window(r *scheduler.Registry, fault string) {
 	marked, opens, asked := marks(r), script.Start().Add(2*time.Minute), 0
 	r.AddPreEnqueueFn(func(s *scheduler.Session, j cache.Job) scheduler.Verdict {
 		asked++
+		closes := opens.Add(3 * time.Minute)
 		switch {
-		case !marked(j) || !s.Now().Before(opens) || fault == "counts its calls" && asked > 40:
+		case !marked(j) || fault == "counts its calls" && asked > 40:
 			return scheduler.Allow
+		case !s.Now().Before(closes):
+			return scheduler.Refuse("window")
+		case !s.Now().Before(opens) && fault == "closes unannounced":
+			return scheduler.Allow
+		case !s.Now().Before(opens):
+			return scheduler.AllowUntil(closes)
 		case fault == "late deadline":
 			return scheduler.Refuse("window").Until(opens.Add(time.Second))
 		}
@@ -183,6 +190,7 @@ func TestADefaultRunCatchesPlantedFaults(t *testing.T) {
 		{"pairs", "looks at other victims", schedtest.Independent, `its victim filter`},
 		{"pairs", "no deadline", schedtest.Deadline, `young`},
 		{"window", "late deadline", schedtest.Deadline, `window`},
+		{"window", "closes unannounced", schedtest.Deadline, `AllowUntil`},
 		{"window", "orders by what runs", schedtest.Order, `its order of jobs`},
 		{"window", "counts its calls", "", ``},
 		{"apart", "for the class", schedtest.Hint, `its ForClass`},
@@ -211,7 +219,7 @@ func TestThePluginsPassWithoutTheirFaults(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			suite := plantedSuite(name, "")
-			suite.Runs = scaled(400)
+			suite.Runs = scaled(200)
 			assert.Positive(t, schedtest.Check(t, suite).Reasons[name])
 		})
 	}

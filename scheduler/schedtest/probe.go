@@ -2,11 +2,13 @@ package schedtest
 
 import (
 	"slices"
+	"time"
 
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler"
 	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/sim/script"
 )
 
 // probe asks the hooks about growing sets of victims for the waiting jobs of a quiet
@@ -14,6 +16,9 @@ import (
 func (p *policy) probe(s *scheduler.Scheduler, c *Cycle) *Failure {
 	const mostJobs = 3
 	b, probed := c.After, 0
+	if f := p.probeAllowances(s, c); f != nil {
+		return f
+	}
 	if !c.Quiet || len(p.hooks.Admissions)+len(p.hooks.SetFilters)+len(p.hooks.VictimFilters) == 0 {
 		return nil
 	}
@@ -101,22 +106,27 @@ func (b *Books) suffice(victims []Task, q *hook.Request) bool {
 }
 
 // answers say which hooks allow, by their position. A list is nil if its question does not arise.
-type answers struct{ admissions, setFilters, victimFilters []bool }
+type answers struct {
+	hooks *hook.JobHooks
+	admissions, setFilters, victimFilters []bool
+}
 
 func (p *policy) answersTo(q *hook.Request, last hook.Threat) (a answers) {
+	hooks := p.hooks.For(q.Job, &hook.Log{})
+	a.hooks = hooks.JobHooks
 	allows := func(plugin *hook.Plugin, ask func() *hook.Refusal) (yes bool) {
 		_ = p.hooks.Call(plugin, func() { yes = ask() == nil })
 		return yes
 	}
-	for _, h := range p.hooks.Admissions {
+	for _, h := range hooks.Admissions {
 		a.admissions = append(a.admissions, allows(h.Plugin, func() *hook.Refusal { return h.Call(q) }))
 	}
-	for _, h := range p.hooks.SetFilters {
+	for _, h := range hooks.SetFilters {
 		if len(q.Victims) > 0 {
 			a.setFilters = append(a.setFilters, allows(h.Plugin, func() *hook.Refusal { return h.Call(q, last.Action, "") }))
 		}
 	}
-	for _, h := range p.hooks.VictimFilters {
+	for _, h := range hooks.VictimFilters {
 		if last.Victim.Phase == store.Running {
 			a.victimFilters = append(a.victimFilters, allows(h.Plugin, func() *hook.Refusal { return h.Call(last) }))
 		}
@@ -126,18 +136,19 @@ func (p *policy) answersTo(q *hook.Request, last hook.Threat) (a answers) {
 
 // compare holds the answers for a set of victims against those for the set without its last task.
 func (p *policy) compare(before, after answers, job string, victims []Task) *Failure {
+	hooks := after.hooks
 	set, added := setName(victims, Task.name), victims[len(victims)-1].name()
-	for i, h := range p.hooks.Admissions {
+	for i, h := range hooks.Admissions {
 		if before.admissions[i] && !after.admissions[i] {
 			return broke(Monotonic, "its admission hook refuses job %s with the victims %s, and allows it without %s", job, set, added).by(h.Plugin.Name)
 		}
 	}
-	for i, h := range p.hooks.SetFilters {
+	for i, h := range hooks.SetFilters {
 		if before.setFilters != nil && !before.setFilters[i] && after.setFilters[i] && !p.offersPools(h.Plugin) {
 			return broke(Monotonic, "its set filter allows the victims %s for job %s, and refuses them without %s", set, job, added).by(h.Plugin.Name)
 		}
 	}
-	for i, h := range p.hooks.VictimFilters {
+	for i, h := range hooks.VictimFilters {
 		if after.victimFilters != nil && before.victimFilters[i] != after.victimFilters[i] {
 			return broke(Independent, "its victim filter changes its answer about another task, for job %s, once %s is a victim", job, added).by(h.Plugin.Name)
 		}
@@ -153,4 +164,40 @@ func (p *policy) offersPools(plugin *hook.Plugin) bool {
 		}
 	}
 	return false
+}
+
+// probeAllowances holds that time turns no yes to a nominated job into a no before the next wake-up.
+func (p *policy) probeAllowances(s *scheduler.Scheduler, c *Cycle) *Failure {
+	if !c.Quiet || c.Plan.NextWake.IsZero() {
+		return nil
+	}
+	later := c.Plan.NextWake.Add(-time.Nanosecond)
+	for _, j := range c.After.Jobs {
+		if c.After.Count(j.Name, cache.Claimed) == 0 {
+			continue
+		}
+		if v := p.vetoAt(s, j.Name, later); v != nil && p.vetoAt(s, j.Name, c.Now) == nil {
+			return broke(Deadline, "it allows job %s at %v, and will refuse it with %q before the next wake-up at %v: say when with AllowUntil",
+				j.Name, c.Now.Sub(script.Start()), v.Code, c.Plan.NextWake.Sub(script.Start())).by(v.Plugin.Name)
+		}
+	}
+	return nil
+}
+
+// vetoAt returns the refusal by a gate or an admission hook that a nominated job would get at a time, or nil.
+func (p *policy) vetoAt(s *scheduler.Scheduler, job string, at time.Time) *hook.Veto {
+	var log hook.Log
+	_ = askAbout(s, job, at, func(q *hook.Request) {
+		q.View = store.Later
+		for _, t := range slices.Clone(q.Job.Claims) {
+			q.Store.Try(t, store.Pending, nil)
+		}
+		if hooks := p.hooks.For(q.Job, &log); hooks.PreEnqueue(q.Job) == nil {
+			hooks.Admit(q)
+		}
+	})
+	if len(log.Vetoes) == 0 {
+		return nil
+	}
+	return &log.Vetoes[0]
 }

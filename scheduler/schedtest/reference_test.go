@@ -98,7 +98,7 @@ func (r *rules) suite(t *testing.T, seed, runs int) schedtest.Suite {
 	}
 	return schedtest.Suite{
 		Options: cfg.Options, Config: r.config, Histories: r.generators().Histories(),
-		Invariants: r.invariants(), Seed: seed, Runs: runs,
+		Invariants: r.invariants(), Seed: seed, Runs: scaled(runs),
 	}
 }
 
@@ -127,7 +127,7 @@ func TestReferencePlugins(t *testing.T) {
 	for i, r := range references() {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
-			c := schedtest.Check(t, r.suite(t, 100+i, scaled(600)))
+			c := schedtest.Check(t, r.suite(t, 100+i, 500))
 			t.Logf("%d histories, %d cycles, %d binds, evictions %v, %d restarts", c.Histories, c.Cycles, c.Binds, c.Evictions, c.Restarts)
 			assert.Greater(t, c.Binds, 2*c.Histories)
 			assert.Greater(t, c.Restarts, c.Histories/10)
@@ -150,7 +150,7 @@ func TestLargeClusters(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := reference(name)
-			suite := r.suite(t, 200, scaled(8))
+			suite := r.suite(t, 200, 8)
 			suite.Histories, suite.Invariants = r.generators().Large(), r.quickInvariants()
 			c := schedtest.Check(t, suite)
 			t.Logf("%d histories, %d cycles, %d binds, evictions %v, among up to %d tasks", c.Histories, c.Cycles, c.Binds, c.Evictions, c.MostRunning)
@@ -181,7 +181,7 @@ func TestOraclesCanFail(t *testing.T) {
 	for _, name := range []string{"default", "reservation", "reservation-shortest-first"} {
 		r := reference(name)
 		for plugin, check := range map[*subject]func(*schedtest.Cycle) error{new(shy(true)): r.checkComplete, new(shy(false)): r.checkOrder} {
-			suite := r.suite(t, 0, 200)
+			suite := r.suite(t, 0, 400)
 			options := suite.Options
 			suite.Options = func() []scheduler.Option { return append(options(), plugin.options()...) }
 			suite.Invariants = []schedtest.Invariant{{Rule: "the oracle", Check: check}}

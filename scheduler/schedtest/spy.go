@@ -46,6 +46,12 @@ func intercept(hooks *hook.Set, f func(*hook.Plugin, *store.Job, *hook.Refusal) 
 			return pass(h.Plugin, q.Job, h.Call(q, action, pool))
 		}
 	}
+	for i, h := range hooks.NodeSets {
+		hooks.NodeSets[i].Call = func(q *hook.Request) ([]hook.NodeSet, *hook.Refusal) {
+			sets, refusal := h.Call(q)
+			return sets, pass(h.Plugin, q.Job, refusal)
+		}
+	}
 	for i, h := range hooks.Pools {
 		hooks.Pools[i].Call = func(q *hook.Request, action string) ([]hook.Pool, *hook.Refusal) {
 			pools, refusal := h.Call(q, action)
@@ -156,7 +162,7 @@ func (p *policy) watchVictims() {
 		p.hooks.SetFilters[i].Call = func(q *hook.Request, action, pool string) *hook.Refusal {
 			r := h.Call(q, action, pool)
 			if r == nil {
-				p.passed[eviction{i, true, setName(q.Victims, name), action, q.Job.Name}] = true
+				p.passed[eviction{i, true, setName(q.Evicted(), name), "", q.Job.Name}] = true
 			}
 			return r
 		}
@@ -173,17 +179,22 @@ func setName[T any](tasks []T, name func(T) string) string {
 }
 
 // checkFilters holds that every filter was asked about the evictions, and allowed them.
-func (p *policy) checkFilters(displacements []Displacement) *Failure {
+func (p *policy) checkFilters(s *scheduler.Scheduler, displacements []Displacement) *Failure {
 	for _, d := range displacements {
+		if d.forced {
+			continue
+		}
+		var unmet hook.Mask
+		_ = askAbout(s, d.For, p.now, func(q *hook.Request) { unmet = ^p.hooks.Met(q.Job) })
 		for i, h := range p.hooks.VictimFilters {
 			for _, v := range d.Victims {
-				if !p.passed[eviction{i, false, v.name(), string(d.Action), d.For}] {
+				if h.When&unmet == 0 && !p.passed[eviction{i, false, v.name(), string(d.Action), d.For}] {
 					return broke(G3, "%s evicts %s for job %s, which the victim filter of %q did not allow", d.Action, v.name(), d.For, h.Plugin.Name)
 				}
 			}
 		}
 		for i, h := range p.hooks.SetFilters {
-			if set := setName(d.Victims, Task.name); !p.passed[eviction{i, true, set, string(d.Action), d.For}] {
+			if set := setName(d.together, Task.name); h.When&unmet == 0 && !p.passed[eviction{i, true, set, "", d.For}] {
 				return broke(G3, "%s evicts %s for job %s, which the set filter of %q did not allow", d.Action, set, d.For, h.Plugin.Name)
 			}
 		}
