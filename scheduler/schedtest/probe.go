@@ -107,7 +107,7 @@ func (b *Books) suffice(victims []Task, q *hook.Request) bool {
 
 // answers say which hooks allow, by their position. A list is nil if its question does not arise.
 type answers struct {
-	hooks *hook.JobHooks
+	hooks                                 *hook.JobHooks
 	admissions, setFilters, victimFilters []bool
 }
 
