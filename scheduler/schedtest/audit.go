@@ -22,6 +22,8 @@ type Cycle struct {
 	Displacements []Displacement
 	// Dropped are the claims that ended in the cycle, by a bind or otherwise.
 	Dropped []Task
+	// First says that it is the first cycle of a history.
+	First bool
 	// Quiet says that the plan is empty, and asks for no other cycle at this instant.
 	Quiet bool
 	// Explanations has, in a quiet cycle, that of each job that is not removed.

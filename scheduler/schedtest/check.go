@@ -37,7 +37,7 @@ type Suite struct {
 type Invariant struct {
 	// Rule names it in a failure.
 	Rule Rule
-	// Check says what is wrong with a cycle, or returns nil. It must keep nothing from one call to the next.
+	// Check says what is wrong with a cycle, or returns nil. What it keeps from one call to the next, it must drop when [Cycle.First] is set.
 	Check func(*Cycle) error
 }
 

@@ -188,7 +188,7 @@ func (l *lockstep) Schedule(now time.Time) (scheduler.Plan, error) {
 	l.books.begin(now, l.policy.ClaimTimeout)
 	l.books.shakeUnmet()
 	a := audit{policy: &l.policy, seq: l.stored.Seq, stored: &l.stored, restarted: l.restarted}
-	a.Cycle = Cycle{Now: now, Plan: plan, Before: l.books, After: l.books}
+	a.Cycle = Cycle{Now: now, Plan: plan, Before: l.books, After: l.books, First: l.last.Now.IsZero()}
 	if a.Quiet = plan.Empty() && (plan.NextWake.IsZero() || plan.NextWake.After(now)); !a.Quiet {
 		a.Before = l.books.Clone()
 	}
