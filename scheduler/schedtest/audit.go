@@ -49,6 +49,7 @@ type Displacement struct {
 type act struct {
 	scheduler.Eviction
 	to cache.Phase
+	devices map[string][]int
 }
 
 // An audit holds one plan to the guarantees, and writes it into the books.
@@ -63,7 +64,7 @@ type audit struct {
 }
 
 func (a *audit) run() *Failure {
-	return first(a.checkRepeats, a.collectActs, a.dropClaims, a.applyActs, a.checkGangs, a.checkSlices, a.checkDisplacements, a.checkCircles, a.checkClaims, a.checkStatuses)
+	return first(a.checkRepeats, a.collectActs, a.learnDevices, a.dropClaims, a.applyActs, a.checkGangs, a.checkSlices, a.checkDisplacements, a.checkCircles, a.checkClaims, a.checkStatuses)
 }
 
 func first(checks ...func() *Failure) *Failure {
@@ -112,13 +113,16 @@ func (a *audit) checkRepeats() *Failure {
 func (a *audit) collectActs() *Failure {
 	for _, b := range a.Plan.Binds {
 		if uint64(b.Attempt) > a.seq {
+			if t := a.After.Task(b.Job, b.Task); t != nil && (b.Group != t.Group || !sameAmounts(b.Allocation.Request(), t.Request) || !sameAmounts(b.Allocation.Share(), t.Share)) {
+				return broke(G1, "the bind of %s gives the group %q and %v, which are not the task's", t.name(), b.Group, b.Allocation)
+			}
 			a.Binds = append(a.Binds, b)
-			a.acts = append(a.acts, act{scheduler.Eviction{Job: b.Job, Task: b.Task, Node: b.Node, Attempt: b.Attempt}, cache.Running})
+			a.acts = append(a.acts, act{scheduler.Eviction{Job: b.Job, Task: b.Task, Node: b.Node, Attempt: b.Attempt}, cache.Running, b.Allocation.Devices()})
 		}
 	}
 	for _, e := range a.Plan.Evictions {
 		if uint64(e.Attempt) > a.seq {
-			a.acts = append(a.acts, act{e, cache.Leaving})
+			a.acts = append(a.acts, act{e, cache.Leaving, nil})
 		}
 	}
 	for _, n := range a.Plan.Nominations {
@@ -126,7 +130,7 @@ func (a *audit) collectActs() *Failure {
 		if status.Phase != scheduler.PhaseClaimed || status.Node != n.Node || uint64(status.Attempt) <= a.seq {
 			return broke(G6, "%s/%s is nominated to %s, and its status shows no such new claim", n.Job, n.Task, n.Node)
 		}
-		a.acts = append(a.acts, act{scheduler.Eviction{Job: n.Job, Task: n.Task, Node: n.Node, Attempt: status.Attempt}, cache.Claimed})
+		a.acts = append(a.acts, act{scheduler.Eviction{Job: n.Job, Task: n.Task, Node: n.Node, Attempt: status.Attempt}, cache.Claimed, status.Devices})
 	}
 	slices.SortFunc(a.acts, func(x, y act) int { return cmp.Compare(x.Attempt, y.Attempt) })
 	for i, x := range a.acts {
@@ -196,7 +200,14 @@ func (a *audit) place(t *Task, x act) *Failure {
 		b.Job(t.Job).StartedAt = a.Now
 	}
 	t.Phase, t.Node, t.Since, t.token, t.unconfirmed = x.to, x.Node, a.Now, x.Attempt, x.to == cache.Running
+	t.Devices = x.devices
 	b.promise(t)
+	if why := b.wrongDevices(t); why != "" {
+		return broke(guarantee, "%s is %s to %s, and %s", t.name(), verb, t.Node, why)
+	}
+	if x.to == cache.Running && b.takesHeldDevice(t) {
+		return broke(G6, "the bind of %s takes room on %v of %s that is held for a claim", t.name(), t.Devices, t.Node)
+	}
 	if why := b.misplaced(t); why != "" {
 		return broke(Placement, "%s is %s to %s, and %s", t.name(), verb, t.Node, why)
 	}
@@ -397,7 +408,8 @@ func (a *audit) requeued(job string) bool {
 
 func agrees(t *Task, s scheduler.TaskStatus) bool {
 	return s.Phase == phaseName(t.Phase) && s.Node == t.Node && s.Since.Equal(t.Since) && s.Surplus == t.Surplus &&
-		(t.Node == "" || sameAmounts(s.Request, t.Request)) && (s.Exit == nil || s.Exit.Since.Equal(t.leftAt))
+		(t.Node == "" || sameAmounts(s.Request, t.Request) && sameAmounts(s.Share, t.Share)) &&
+		(!t.Placed() || s.Devices == nil || sameDevices(s.Devices, t.Devices)) && (s.Exit == nil || s.Exit.Since.Equal(t.leftAt))
 }
 
 func phaseName(p cache.Phase) scheduler.TaskPhase {

@@ -63,6 +63,9 @@ type Task struct {
 	Node    string
 	Since   time.Time
 	Request berth.Resources
+	// Share is in thousandths. Devices are those that the task holds or is promised, as far as they are known.
+	Share berth.Resources
+	Devices map[string][]int
 	// ShieldedUntil is the end of the backoff after a failed eviction, as the last plan gave it.
 	ShieldedUntil time.Time
 	// Surplus says that the job no longer has the task, which is leaving.
@@ -141,22 +144,17 @@ func (b *Books) Group(t *Task) *berth.Group {
 // Accepts reports whether the node is there, is neither cordoned nor draining, and suits the task's selector and tolerations.
 func (b *Books) Accepts(node string, t *Task) bool {
 	n, g := b.Node(node), b.Group(t)
-	if n == nil || g == nil || n.Cordoned || n.Drain != nil || !selects(g, n) {
-		return false
-	}
-	return !slices.ContainsFunc(n.Taints, func(taint berth.Taint) bool {
-		return !slices.ContainsFunc(g.Tolerations, func(t berth.Toleration) bool { return t.Tolerates(taint) })
-	})
+	return n != nil && g != nil && (!n.Cordoned || g.IgnoresCordon) && n.Drain == nil && selects(g, n) && tolerates(g, n)
 }
 
-// Idle returns what the node offers of a resource, less what tasks hold there.
+// Idle returns what the node offers of a resource, less what tasks hold there. Shares of devices are left out.
 func (b *Books) Idle(node, resource string) int64 {
 	return b.room(node, resource, Task.Placed)
 }
 
 // Future returns the room that no claim holds once the leaving tasks are gone.
 func (b *Books) Future(node, resource string) int64 {
-	return b.room(node, resource, func(t Task) bool { return t.Phase != cache.Leaving })
+	return b.room(node, resource, staying)
 }
 
 func (b *Books) room(node, resource string, counts func(Task) bool) (room int64) {

@@ -6,37 +6,42 @@ import (
 	"github.com/berth/berth/cache"
 )
 
-// unheld returns the idle room of a node that no claim needs. A claim counts
-// only on the tasks that were leaving when it was made.
+// unheld returns the idle room of a node that no claim needs.
 func (b *Books) unheld(node, resource string) int64 {
-	var held int64
+	return b.Idle(node, resource) - b.held(node, func(t *Task) int64 { return t.Request[resource] })
+}
+
+// held returns the idle room that a node's claims need. A claim counts only on the tasks that were leaving when it was made.
+func (b *Books) held(node string, takes measure) (held int64) {
 	for i := range b.Tasks {
-		if claim := &b.Tasks[i]; claim.Phase == cache.Claimed && claim.Node == node {
-			var owed int64
-			for _, t := range b.Tasks {
-				switch {
-				case t.Node != node || t.promise > claim.promise:
-				case t.Phase == cache.Claimed:
-					owed += t.Request[resource]
-				case t.Phase == cache.Leaving:
-					owed -= t.Request[resource]
-				}
-			}
-			held = max(held, owed)
+		claim := &b.Tasks[i]
+		if claim.Phase != cache.Claimed || claim.Node != node {
+			continue
 		}
+		var owed int64
+		for k := range b.Tasks {
+			switch t := &b.Tasks[k]; {
+			case t.Node != node || t.promise > claim.promise:
+			case t.Phase == cache.Claimed:
+				owed += takes(t)
+			case t.Phase == cache.Leaving:
+				owed -= takes(t)
+			}
+		}
+		held = max(held, owed)
 	}
-	return b.Idle(node, resource) - held
+	return held
 }
 
 // unmet reports whether a claim's node will not have room for it, or no longer takes it.
 func (b *Books) unmet(t *Task) bool {
-	return !b.Accepts(t.Node, t) || lacking(t, func(r string) int64 { return b.Future(t.Node, r) }) != ""
+	return !b.Accepts(t.Node, t) || lacking(t, func(r string) int64 { return b.Future(t.Node, r) }) != "" || b.wrongDevices(t) != ""
 }
 
 // shakeUnmet excuses the dropping of claims that cannot be met at this moment.
 func (b *Books) shakeUnmet() {
 	for i := range b.Tasks {
-		if t := &b.Tasks[i]; t.Phase == cache.Claimed && b.unmet(t) {
+		if t := &b.Tasks[i]; t.Phase == cache.Claimed && (b.unmet(t) || b.misplaced(t) != "" || b.unknownDevices(t.Node)) {
 			b.Job(t.Job).shaken = true
 		}
 	}

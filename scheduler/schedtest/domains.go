@@ -44,6 +44,12 @@ func selects(g *berth.Group, n *berth.Node) bool {
 	return len(g.NodeTerms) == 0 || slices.ContainsFunc(g.NodeTerms, func(term []berth.Requirement) bool { return meets(n.Labels, term) })
 }
 
+func tolerates(g *berth.Group, n *berth.Node) bool {
+	return !slices.ContainsFunc(n.Taints, func(taint berth.Taint) bool {
+		return !slices.ContainsFunc(g.Tolerations, func(t berth.Toleration) bool { return t.Tolerates(taint) })
+	})
+}
+
 // domain returns the path of a node down to a level, or false if the node is gone or lacks the label of any level.
 func (b *Books) domain(node string, topology *berth.Topology, level string) (string, bool) {
 	n, levels := b.Node(node), topology.AllLevels()
@@ -209,11 +215,14 @@ func (r relations) far(n *berth.Node, others []neighbour) string {
 // skewed counts on the nodes that the task's selector picks and that have the keys of all its hard spreads.
 func (b *Books) skewed(t *Task, r relations, others []neighbour) string {
 	hard := slices.DeleteFunc(r.spread, func(s berth.Spread) bool { return s.Soft })
-	eligible := func(n *berth.Node) bool {
-		return selects(b.Group(t), n) && !slices.ContainsFunc(hard, func(s berth.Spread) bool { return !hasKey(n.Labels, s.Key) })
+	labelled := func(n *berth.Node) bool {
+		return !slices.ContainsFunc(hard, func(s berth.Spread) bool { return !hasKey(n.Labels, s.Key) })
 	}
 	for _, rule := range hard {
-		if !eligible(b.Node(t.Node)) {
+		eligible := func(n *berth.Node) bool {
+			return labelled(n) && (rule.IgnoreSelector || selects(b.Group(t), n)) && (!rule.HonorTaints || tolerates(b.Group(t), n))
+		}
+		if !labelled(b.Node(t.Node)) {
 			return "the node lacks a label to spread over"
 		}
 		counts := map[string]int{}

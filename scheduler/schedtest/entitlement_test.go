@@ -22,7 +22,7 @@ type cluster struct {
 }
 
 func drawCluster(t *rapid.T) (c cluster) {
-	var g schedtest.Generators
+	g := schedtest.Generators{Never: schedtest.Devices}
 	var leaves []string
 	c.books.Quotas = g.QuotaTrees().Draw(t, "quotas")
 	for _, q := range c.books.Quotas {
@@ -76,7 +76,7 @@ func TestEntitlements(t *testing.T) {
 			for _, spec := range append(slices.Clone(q.Quotas), berth.Quota{}) {
 				share := got[spec.Name][r]
 				shared[spec.Parent] += share
-				require.LessOrEqual(t, share, min(q.demand(&spec, r), limit(&spec, r)), "%s of %q is above demand or max:\n%v", r, spec.Name, history)
+				require.LessOrEqual(t, share, min(q.demand(&spec, r), q.limit(&spec, r)), "%s of %q is above demand or max:\n%v", r, spec.Name, history)
 				require.Equal(t, q.entitlement(spec.Name, r), share, "%s of %q is not by the rule:\n%v", r, spec.Name, history)
 			}
 			for parent, sum := range shared {

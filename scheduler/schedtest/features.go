@@ -120,6 +120,7 @@ func (w *world) furnishGroup(g *berth.Group) {
 			g.NodeTerms = append(g.NodeTerms, w.nodeRequirements())
 		}
 	}
+	g.IgnoresCordon = w.has(NodeTerms) && w.oneIn(8)
 	if w.has(NodeTerms) && w.oneIn(3) {
 		g.NodePreferences = []berth.NodePreference{{Weight: pick(w.dice, 1, 100), Requirements: w.nodeRequirements()}}
 	}
@@ -195,6 +196,7 @@ func (w *world) relations() (spread []berth.Spread, near, avoid []berth.Affinity
 	switch w.below(3) {
 	case 0:
 		spread = []berth.Spread{{Key: rule.Key, Selector: rule.Selector, Soft: rule.Soft, MaxSkew: pick(w.dice, 1, 1, 2), MinDomains: pick(w.dice, 0, 0, 0, 3)}}
+		spread[0].IgnoreSelector, spread[0].HonorTaints = w.oneIn(6), w.oneIn(6)
 	case 1:
 		near = []berth.Affinity{rule}
 	default:
@@ -239,7 +241,17 @@ func (h *history) stop() {
 	}
 }
 
-func (h *history) evict(j *berth.Job) {}
+func (h *history) evict(j *berth.Job) {
+	e := script.Evict{Job: j.Name}
+	switch {
+	case h.oneIn(2):
+	case j.Groups[0].Count == 0:
+		e.Tasks = []string{"t0"}
+	default:
+		e.Tasks = []string{taskID(j, 0, h.below(j.Groups[0].Count))}
+	}
+	h.add(script.Step{Evict: &e})
+}
 
 // bounded gives a drain an end if some binds may fail for ever, since the cluster then never comes to rest.
 func bounded(d script.Drain, before []script.Step) *script.Drain {

@@ -58,12 +58,9 @@ func (b *Books) setJob(spec *berth.Job) {
 		slices.ContainsFunc(spec.Groups, func(g berth.Group) bool { return len(g.Spread)+len(g.Near)+len(g.Avoid) > 0 })
 	counted := map[string]bool{}
 	for i, g := range spec.Groups {
-		group, prefix := spec.GroupName(i), spec.Name+"-"
-		if group != "" {
-			prefix += group + "-"
-		}
+		group := spec.GroupName(i)
 		for n := range g.Count {
-			id := prefix + strconv.Itoa(n)
+			id := taskID(spec, i, n)
 			if counted[id] = true; b.Task(spec.Name, id) == nil {
 				b.Tasks = append(b.Tasks, Task{Job: spec.Name, Group: group, ID: id})
 			}
@@ -74,10 +71,18 @@ func (b *Books) setJob(spec *berth.Job) {
 		if g := groupOf(spec, t.Group); g == nil || !t.named && !counted[t.ID] {
 			b.retire(t)
 		} else if !t.Placed() {
-			t.Request = g.Request
+			t.Request, t.Share = g.Request, g.Share
 		}
 	}
 	b.sweep()
+}
+
+// taskID returns the ID of a counted task.
+func taskID(j *berth.Job, group, n int) string {
+	if name := j.GroupName(group); name != "" {
+		return j.Name + "-" + name + "-" + strconv.Itoa(n)
+	}
+	return j.Name + "-" + strconv.Itoa(n)
 }
 
 func (b *Books) removeJob(name string) {
@@ -104,10 +109,11 @@ func (b *Books) sweep() {
 
 func (b *Books) setForeign(spec *berth.Task) {
 	t := b.Task("", spec.ID)
-	if t == nil || t.Node != spec.Node || !sameAmounts(t.Request, spec.Request) {
+	if t == nil || t.Node != spec.Node || !sameAmounts(t.Request, spec.Request) || !sameAmounts(t.Share, spec.Share) {
 		b.Tasks = put(b.Tasks, t, Task{ID: spec.ID, Phase: cache.Running, Node: spec.Node, Request: spec.Request, named: true})
 	}
 	t = b.Task("", spec.ID)
+	t.Share, t.Devices = spec.Share, spec.Devices
 	t.labels, t.avoid, b.related = spec.Labels, spec.Avoid, b.related || len(spec.Avoid) > 0
 	if spec.Leaving {
 		b.leave(t)
@@ -121,7 +127,8 @@ func (b *Books) setNamed(spec *berth.Task, seq uint64) {
 			b.Tasks = append(b.Tasks, Task{Job: spec.Job, ID: spec.ID, named: true})
 			t = &b.Tasks[len(b.Tasks)-1]
 		}
-		t.Group, t.Request, j.shaken = spec.Group, groupOf(&j.Job, spec.Group).Request, true
+		g := groupOf(&j.Job, spec.Group)
+		t.Group, t.Request, t.Share, j.shaken = spec.Group, g.Request, g.Share, true
 	}
 	switch {
 	case t.Phase == cache.Finished:
@@ -230,6 +237,7 @@ func (b *Books) failBind(t *Task) {
 	bind := *t
 	if b.unplace(t, cache.Pending); bind.Phase == cache.Running && !b.Job(t.Job).unset && b.Missing(t.Job) > 0 && b.Node(bind.Node) != nil {
 		t.Phase, t.Node, t.Since, t.token, t.promise = cache.Claimed, bind.Node, bind.Since, bind.token, bind.promise
+		t.Devices = bind.Devices
 	}
 }
 
@@ -253,9 +261,9 @@ func (b *Books) unplace(t *Task, phase cache.Phase) {
 	if phase != cache.Finished {
 		b.lose(t)
 	}
-	*t = Task{Job: t.Job, Group: t.Group, ID: t.ID, Phase: phase, Request: t.Request, Surplus: t.Surplus, named: t.named}
+	*t = Task{Job: t.Job, Group: t.Group, ID: t.ID, Phase: phase, Request: t.Request, Share: t.Share, Surplus: t.Surplus, named: t.named}
 	if g := b.Group(t); g != nil {
-		t.Request = g.Request
+		t.Request, t.Share = g.Request, g.Share
 	}
 }
 

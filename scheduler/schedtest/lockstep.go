@@ -197,6 +197,7 @@ func (l *lockstep) Schedule(now time.Time) (scheduler.Plan, error) {
 	f := first(
 		func() *Failure { return l.policy.broken },
 		func() *Failure { return checkWarnings(plan, plain) },
+		l.checkSums,
 		func() *Failure { return l.checkSleep(now, plain) },
 		func() *Failure { return checkShortcuts(plan, plain) },
 		a.run,
@@ -237,6 +238,13 @@ func checkWarnings(plans ...scheduler.Plan) *Failure {
 				return broke(NoFailure, "%s", w).by(w.Plugin)
 			}
 		}
+	}
+	return nil
+}
+
+func (l *lockstep) checkSums() *Failure {
+	if err := l.subject.Verify(); err != nil {
+		return broke(Sums, "%v", err)
 	}
 	return nil
 }

@@ -15,8 +15,8 @@ import (
 
 // promised is a quota's min or, if it names none, the sum of its children's.
 func (q quotas) promised(spec *berth.Quota, r string) (sum int64, named bool) {
-	if least, ok := spec.Min[r]; ok {
-		return least, true
+	if _, ok := spec.Min[r]; ok {
+		return q.amount(spec.Min, r), true
 	}
 	for _, child := range q.children(spec.Name) {
 		part, ok := q.promised(child, r)

@@ -18,9 +18,38 @@ import (
 type quotas struct {
 	*schedtest.Books
 	entitled map[string]map[string]int64
+	// perGPU is one GPU in the amounts here, which are thousandths once a task asks for a share.
+	perGPU int64
 }
 
-func quotasOf(b *schedtest.Books) quotas { return quotas{b, map[string]map[string]int64{}} }
+func quotasOf(b *schedtest.Books) quotas {
+	q := quotas{b, map[string]map[string]int64{}, 1}
+	if slices.ContainsFunc(b.Tasks, func(t schedtest.Task) bool { return len(t.Share) > 0 }) {
+		q.perGPU = berth.WholeDevice
+	}
+	return q
+}
+
+// amount returns how much of a resource there is in a list.
+func (q quotas) amount(list berth.Resources, r string) int64 {
+	if r == "gpu" {
+		return list[r] * q.perGPU
+	}
+	return list[r]
+}
+
+func (q quotas) holds(t *schedtest.Task, r string) int64 { return q.amount(t.Request, r) + t.Share[r] }
+
+// free returns the room of a node that is not promised, once the leaving tasks are gone.
+func (q quotas) free(n berth.Node, r string) int64 {
+	room := q.amount(n.Allocatable, r)
+	for i := range q.Tasks {
+		if t := &q.Tasks[i]; t.Node == n.Name && t.Phase != cache.Leaving {
+			room -= q.holds(t, r)
+		}
+	}
+	return room
+}
 
 func (q quotas) spec(name string) *berth.Quota {
 	if name == "" {
@@ -69,7 +98,7 @@ func (q quotas) within(name, ancestor string) bool {
 
 func (q quotas) total(r string) (sum int64) {
 	for _, n := range q.Nodes {
-		sum += n.Allocatable[r]
+		sum += q.amount(n.Allocatable, r)
 	}
 	return sum
 }
@@ -78,7 +107,7 @@ func (q quotas) total(r string) (sum int64) {
 func (q quotas) committed(r string, chosen func(*schedtest.Job) bool) (sum int64) {
 	for i := range q.Tasks {
 		if t := &q.Tasks[i]; t.Job != "" && t.Node != "" && t.Phase != cache.Leaving && chosen(q.Job(t.Job)) {
-			sum += t.Request[r]
+			sum += q.holds(t, r)
 		}
 	}
 	return sum
@@ -88,18 +117,18 @@ func (q quotas) usage(name, r string) int64 {
 	return q.committed(r, func(j *schedtest.Job) bool { return q.within(j.Quota, name) })
 }
 
-func limit(spec *berth.Quota, r string) int64 {
-	if most, ok := spec.Max[r]; ok {
-		return most
+func (q quotas) limit(spec *berth.Quota, r string) int64 {
+	if _, ok := spec.Max[r]; ok {
+		return q.amount(spec.Max, r)
 	}
 	return math.MaxInt64
 }
 
 func (q quotas) demand(spec *berth.Quota, r string) (sum int64) {
 	if q.leaf(spec.Name) {
-		for _, t := range q.Tasks {
-			if t.Job != "" && !t.Surplus && t.Phase != cache.Finished && q.Job(t.Job).Quota == spec.Name {
-				sum += t.Request[r]
+		for i := range q.Tasks {
+			if t := &q.Tasks[i]; t.Job != "" && !t.Surplus && t.Phase != cache.Finished && q.Job(t.Job).Quota == spec.Name {
+				sum += q.holds(t, r)
 			}
 		}
 	} else {
@@ -108,9 +137,9 @@ func (q quotas) demand(spec *berth.Quota, r string) (sum int64) {
 		}
 	}
 	if spec.NoLend {
-		sum = max(sum, spec.Min[r])
+		sum = max(sum, q.amount(spec.Min, r))
 	}
-	return min(sum, limit(spec, r))
+	return min(sum, q.limit(spec, r))
 }
 
 func (q quotas) entitlement(name, r string) int64 {
@@ -140,8 +169,8 @@ func (q quotas) weight(spec *berth.Quota, r string) int64 {
 	if spec.Weight != nil {
 		return *spec.Weight
 	}
-	if most, ok := spec.Max[r]; ok {
-		return most
+	if _, ok := spec.Max[r]; ok {
+		return q.amount(spec.Max, r)
 	}
 	return q.total(r)
 }
@@ -154,12 +183,12 @@ type sibling struct {
 func (q quotas) share(specs []*berth.Quota, total int64, r string) {
 	var mins int64
 	for _, spec := range specs {
-		mins += spec.Min[r]
+		mins += q.amount(spec.Min, r)
 	}
 	var siblings []*sibling
 	left := total
 	for _, spec := range specs {
-		least := spec.Min[r]
+		least := q.amount(spec.Min, r)
 		if total < mins {
 			least, _ = scale(total, least, mins)
 		}
@@ -212,12 +241,12 @@ func scale(a, b, c int64) (quotient, remainder int64) {
 // overLimit says which hard limit a job's quota is over in a resource, or returns "".
 func (q quotas) overLimit(j *schedtest.Job, r string) string {
 	for _, spec := range q.lineage(j.Quota) {
-		if q.usage(spec.Name, r) > limit(spec, r) {
+		if q.usage(spec.Name, r) > q.limit(spec, r) {
 			return "the max of " + spec.Name
 		}
 	}
 	protected := func(other *schedtest.Job) bool { return other.NonPreemptible && other.Quota == j.Quota }
-	if j.NonPreemptible && j.Quota != "" && q.committed(r, protected) > q.Quota(j.Quota).Min[r] {
+	if j.NonPreemptible && j.Quota != "" && q.committed(r, protected) > q.amount(q.Quota(j.Quota).Min, r) {
 		return "the min of " + j.Quota + ", for jobs that are not preemptible"
 	}
 	return ""
@@ -228,7 +257,7 @@ func (q quotas) overLimit(j *schedtest.Job, r string) string {
 func (q quotas) unlent(name, r string) (sum int64) {
 	for _, spec := range q.Quotas {
 		if spec.NoLend && !q.within(name, spec.Name) {
-			sum += max(spec.Min[r]-q.usage(spec.Name, r), 0)
+			sum += max(q.amount(spec.Min, r)-q.usage(spec.Name, r), 0)
 		}
 	}
 	return sum
@@ -245,8 +274,8 @@ func (q quotas) surelyAdmits(j *schedtest.Job, r string) bool {
 	}
 	var free int64
 	for _, n := range q.Nodes {
-		free += q.Future(n.Name, r)
+		free += q.free(n, r)
 	}
 	return free >= unlent && q.total(r)-q.committed(r, func(*schedtest.Job) bool { return true }) >= unlent &&
-		!slices.ContainsFunc(q.lineage(j.Quota), func(spec *berth.Quota) bool { return q.usage(spec.Name, r) > limit(spec, r)-unlent })
+		!slices.ContainsFunc(q.lineage(j.Quota), func(spec *berth.Quota) bool { return q.usage(spec.Name, r) > q.limit(spec, r)-unlent })
 }

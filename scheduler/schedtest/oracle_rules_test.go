@@ -116,12 +116,12 @@ func (r *rules) checkAdmission(c *schedtest.Cycle) error {
 				return fmt.Errorf("job %s takes %s over %s", j.Name, resource, what)
 			}
 			// Evictions and dropped claims leave more of a min unused, after the job was admitted.
-			if !flat || len(c.Displacements)+len(c.Dropped) > 0 || q.usage(j.Quota, resource) <= q.spec(j.Quota).Min[resource] {
+			if !flat || len(c.Displacements)+len(c.Dropped) > 0 || q.usage(j.Quota, resource) <= q.amount(q.spec(j.Quota).Min, resource) {
 				continue
 			}
 			var free int64
 			for _, n := range q.Nodes {
-				free += max(q.Future(n.Name, resource), 0)
+				free += max(q.free(n, resource), 0)
 			}
 			if q.unlent(j.Quota, resource) > free && !q.overbooked(resource) {
 				return fmt.Errorf("job %s uses %s of a min that is not lent", j.Name, resource)
@@ -135,7 +135,7 @@ func (r *rules) checkAdmission(c *schedtest.Cycle) error {
 func (q quotas) overbooked(r string) bool {
 	var mins int64
 	for _, spec := range q.children("") {
-		mins += spec.Min[r]
+		mins += q.amount(spec.Min, r)
 	}
 	return mins > q.total(r)
 }
@@ -148,7 +148,7 @@ func (r *rules) checkProportional(c *schedtest.Cycle) error {
 	for i, b := range c.Binds {
 		last := !slices.ContainsFunc(c.Binds[i+1:], func(later scheduler.Bind) bool { return later.Node == b.Node })
 		idle := func(resource string) int64 { return c.After.Idle(b.Node, resource) }
-		if last && c.After.Task(b.Job, b.Task).Request["gpu"] == 0 && idle("gpu") > 0 && strands(idle) {
+		if last && len(c.After.Node(b.Node).Devices) == 0 && quotasOf(c.After).perGPU == 1 && c.After.Task(b.Job, b.Task).Request["gpu"] == 0 && idle("gpu") > 0 && strands(idle) {
 			return fmt.Errorf("the bind of %s strands the idle GPUs of %s", b.Task, b.Node)
 		}
 	}
@@ -177,7 +177,7 @@ func (r *rules) checkEntitlement(c *schedtest.Cycle) error {
 
 func (t *trial) checkEntitlement(d schedtest.Displacement) error {
 	own, wanted := t.job.Quota, requested(t.placed)
-	withinMin := func(r string) bool { return t.usage(own, r) <= t.spec(own).Min[r] }
+	withinMin := func(r string) bool { return t.usage(own, r) <= t.amount(t.spec(own).Min, r) }
 	for _, r := range wanted {
 		usage := t.usage(own, r)
 		if usage > max(t.entitlement(own, r), t.before.usage(own, r)) {
@@ -188,7 +188,7 @@ func (t *trial) checkEntitlement(d schedtest.Displacement) error {
 		quota := t.Job(v.Job).Quota
 		above := slices.DeleteFunc(slices.Clone(wanted), func(r string) bool { return t.before.ownUsage(quota, r) <= t.ownEntitlement(quota, r) })
 		stays := func(r string) bool { return t.ownUsage(quota, r) >= t.ownEntitlement(quota, r) }
-		falls := func(r string) bool { return v.Request[r] > 0 && !stays(r) }
+		falls := func(r string) bool { return t.holds(v, r) > 0 && !stays(r) }
 		switch {
 		case quota == own:
 		case d.Action == scheduler.Requeue && slices.ContainsFunc(above, falls):

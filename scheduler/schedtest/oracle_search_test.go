@@ -31,10 +31,12 @@ type trial struct {
 	placed  []*schedtest.Task
 	// allowed says whether the quotas allow the victims and the placement.
 	allowed func() bool
+	// scope says which nodes may be used.
+	scope func(berth.Node) bool
 }
 
 func (r *rules) trial(before quotas, now time.Time, job string) *trial {
-	t := &trial{quotas: quotas{before.Clone(), before.entitled}, rules: r, before: before, now: now}
+	t := &trial{quotas: quotas{before.Clone(), before.entitled, before.perGPU}, rules: r, before: before, now: now}
 	t.job, t.allowed = t.Job(job), t.quotasAllow
 	return t
 }
@@ -42,7 +44,9 @@ func (r *rules) trial(before quotas, now time.Time, job string) *trial {
 // undecided reports whether the oracle cannot tell what may start in these books.
 func (r *rules) undecided(q quotas) bool {
 	claimed := slices.ContainsFunc(q.Tasks, func(t schedtest.Task) bool { return t.Phase == cache.Claimed })
-	return r.proportional && claimed || q.dangling()
+	unknown := slices.ContainsFunc(q.Nodes, func(n berth.Node) bool { return q.UnknownDevices(n.Name) })
+	devices := slices.ContainsFunc(q.Nodes, func(n berth.Node) bool { return len(n.Unhealthy) > 0 }) || q.perGPU > 1
+	return r.proportional && (claimed || devices) || unknown || q.dangling()
 }
 
 func (r *rules) mayBeHeld(b *schedtest.Books, c *schedtest.Cycle, job string) bool {
@@ -77,7 +81,7 @@ func (t *trial) starts(victims []*schedtest.Task) bool {
 	t.victims = victims
 	setPhase(victims, cache.Leaving)
 	defer setPhase(victims, cache.Running)
-	return t.gangsHold() && t.place(max(t.Missing(t.job.Name), 1))
+	return t.gangsHold() && t.placeInDomain(max(t.Missing(t.job.Name), 1))
 }
 
 func (t *trial) gangsHold() bool {
@@ -87,7 +91,7 @@ func (t *trial) gangsHold() bool {
 }
 
 // place reports whether n more tasks fit, whichever group is taken next and whichever
-// node wins. For tasks that are alike, one choice is as good as another.
+// spot wins. For tasks that are alike and have no rules, one choice is as good as another.
 func (t *trial) place(n int) bool {
 	if n == 0 {
 		return t.allowed()
@@ -98,23 +102,85 @@ func (t *trial) place(n int) bool {
 			continue
 		}
 		groups = append(groups, task.Group)
-		fitted := false
-		for _, node := range t.Nodes {
-			if fitted && len(t.job.Groups) == 1 || !t.fits(task, node.Name) {
-				continue
-			}
-			task.Phase, task.Node, t.placed = cache.Claimed, node.Name, append(t.placed, task)
-			fitted = t.place(n - 1)
-			task.Phase, task.Node, t.placed = cache.Pending, "", t.placed[:len(t.placed)-1]
-			if !fitted {
-				return false
-			}
-		}
-		if !fitted {
+		if !t.placeFirst(task, n) {
 			return false
 		}
 	}
 	return len(groups) > 0
+}
+
+func (t *trial) placeFirst(task *schedtest.Task, n int) (fitted bool) {
+	defer func(placed int) { task.Phase, task.Node, task.Devices, t.placed = cache.Pending, "", nil, t.placed[:placed] }(len(t.placed))
+	t.placed = append(t.placed, task)
+	for _, node := range t.Nodes {
+		task.Phase, task.Node, task.Devices = cache.Pending, "", nil
+		if !t.fits(task, node.Name) || !t.scope(node) {
+			continue
+		}
+		for _, devices := range t.deviceChoices(task, node) {
+			task.Phase, task.Node, task.Devices = cache.Claimed, node.Name, devices
+			if !t.SurelyInPlace(task) {
+				break
+			}
+			if fitted = t.place(n - 1); !fitted || len(t.job.Groups) == 1 && !t.Related() {
+				return fitted
+			}
+		}
+	}
+	return fitted
+}
+
+// deviceChoices returns the ways in which a task could take a node's GPUs. Wholly free ones are all alike.
+func (t *trial) deviceChoices(task *schedtest.Task, node berth.Node) (choices []map[string][]int) {
+	share, whole := task.Share["gpu"], int(task.Request["gpu"])
+	if share == 0 && (whole == 0 || len(node.Devices) == 0) {
+		return []map[string][]int{nil}
+	}
+	var idle []int
+	for d := range int(node.Allocatable["gpu"]) * len(node.Devices) {
+		switch room := t.FutureOnDevice(node.Name, "gpu", d); {
+		case slices.Contains(node.Unhealthy["gpu"], d):
+		case room == berth.WholeDevice:
+			idle = append(idle, d)
+		case share > 0 && room >= share:
+			choices = append(choices, map[string][]int{"gpu": {d}})
+		}
+	}
+	if needed := max(whole, 1); len(idle) >= needed {
+		choices = append(choices, map[string][]int{"gpu": idle[:needed]})
+	}
+	return choices
+}
+
+// placeInDomain is place for a job that may have a topology: one domain of the required level that holds it will do.
+// Slices, groups with a topology of their own and a patience are left to the kit's own rules.
+func (t *trial) placeInDomain(n int) bool {
+	topology := t.job.Topology
+	t.scope = func(berth.Node) bool { return true }
+	switch {
+	case slices.ContainsFunc(t.job.Groups, func(g berth.Group) bool { return g.Topology != nil }):
+		return false
+	case topology == nil:
+		return t.place(n)
+	case len(topology.Slices) > 0 || topology.Patience > 0:
+		return false
+	}
+	tried := map[string]bool{}
+	for _, node := range t.Nodes {
+		domain, ok := t.Domain(node.Name, topology, topology.Required)
+		inside := func(name string) bool {
+			path, ok := t.Domain(name, topology, topology.Required)
+			return ok && path == domain
+		}
+		if !ok || tried[domain] || !all(slices.Collect(t.TasksOf(t.job.Name, cache.Running)), func(peer *schedtest.Task) bool { return inside(peer.Node) }) {
+			continue
+		}
+		tried[domain], t.scope = true, func(n berth.Node) bool { return inside(n.Name) }
+		if t.place(n) {
+			return true
+		}
+	}
+	return false
 }
 
 // wanted reports whether a task of the group can be among the last n that the job needs, given its groups' own minimums.
@@ -153,9 +219,11 @@ func strands(idle func(resource string) int64) bool {
 
 func requested(tasks []*schedtest.Task) (names []string) {
 	for _, task := range tasks {
-		for r, amount := range task.Request {
-			if amount > 0 && !slices.Contains(names, r) {
-				names = append(names, r)
+		for _, list := range []berth.Resources{task.Request, task.Share} {
+			for r, amount := range list {
+				if amount > 0 && !slices.Contains(names, r) {
+					names = append(names, r)
+				}
 			}
 		}
 	}
@@ -178,7 +246,7 @@ func (t *trial) quotasAllow() bool {
 		if borrows {
 			return false
 		}
-		withinMin = withinMin && usage <= t.spec(own).Min[r]
+		withinMin = withinMin && usage <= t.amount(t.spec(own).Min, r)
 	}
 	return !slices.ContainsFunc(t.victims, func(v *schedtest.Task) bool { return !t.mayTake(v, wanted, withinMin) })
 }
@@ -195,7 +263,7 @@ func (t *trial) mayTake(v *schedtest.Task, wanted []string, withinMin bool) bool
 		return !slices.ContainsFunc(requested(t.victims), falls)
 	}
 	// The quota is above its entitlement even if this victim goes last.
-	above := slices.ContainsFunc(wanted, func(r string) bool { return v.Request[r] > 0 && ends(r)+v.Request[r] > t.ownEntitlement(quota, r) })
+	above := slices.ContainsFunc(wanted, func(r string) bool { return t.holds(v, r) > 0 && ends(r)+t.holds(v, r) > t.ownEntitlement(quota, r) })
 	return above && (withinMin || !slices.ContainsFunc(wanted, falls))
 }
 
