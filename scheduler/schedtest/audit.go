@@ -48,7 +48,7 @@ type Displacement struct {
 // An act is a bind, an eviction or a claim of a plan. Their tokens give their order.
 type act struct {
 	scheduler.Eviction
-	to cache.Phase
+	to      cache.Phase
 	devices map[string][]int
 }
 

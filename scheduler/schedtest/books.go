@@ -64,7 +64,7 @@ type Task struct {
 	Since   time.Time
 	Request berth.Resources
 	// Share is in thousandths. Devices are those that the task holds or is promised, as far as they are known.
-	Share berth.Resources
+	Share   berth.Resources
 	Devices map[string][]int
 	// ShieldedUntil is the end of the backoff after a failed eviction, as the last plan gave it.
 	ShieldedUntil time.Time

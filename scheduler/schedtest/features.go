@@ -37,7 +37,7 @@ const (
 	allFeatures = QuotaPriorities<<1 - 1
 )
 
-var supported = Features(0)
+var supported = NodeTerms
 
 func (w *world) drawFeatures() {
 	for f := Features(1); f < allFeatures; f <<= 1 {

@@ -188,7 +188,7 @@ func (t *trial) checkEntitlement(d schedtest.Displacement) error {
 		quota := t.Job(v.Job).Quota
 		above := slices.DeleteFunc(slices.Clone(wanted), func(r string) bool { return t.before.ownUsage(quota, r) <= t.ownEntitlement(quota, r) })
 		stays := func(r string) bool { return t.ownUsage(quota, r) >= t.ownEntitlement(quota, r) }
-		falls := func(r string) bool { return t.holds(v, r) > 0 && !stays(r) }
+		falls := func(r string) bool { return t.holds(&v, r) > 0 && !stays(r) }
 		switch {
 		case quota == own:
 		case d.Action == scheduler.Requeue && slices.ContainsFunc(above, falls):

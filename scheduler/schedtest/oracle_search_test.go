@@ -110,7 +110,9 @@ func (t *trial) place(n int) bool {
 }
 
 func (t *trial) placeFirst(task *schedtest.Task, n int) (fitted bool) {
-	defer func(placed int) { task.Phase, task.Node, task.Devices, t.placed = cache.Pending, "", nil, t.placed[:placed] }(len(t.placed))
+	defer func(placed int) {
+		task.Phase, task.Node, task.Devices, t.placed = cache.Pending, "", nil, t.placed[:placed]
+	}(len(t.placed))
 	t.placed = append(t.placed, task)
 	for _, node := range t.Nodes {
 		task.Phase, task.Node, task.Devices = cache.Pending, "", nil
