@@ -35,11 +35,11 @@ func load(dir string) (*workload, error) {
 		return nil, err
 	}
 	defer func() { _ = podFile.Close() }()
-	w := &workload{name: "openb"}
-	if w.nodes, err = openb.ReadNodes(nodeFile.Name(), nodeFile); err != nil {
+	w, reader := &workload{name: "openb"}, openb.Reader{WholeGPUs: true}
+	if w.nodes, err = reader.ReadNodes(nodeFile.Name(), nodeFile); err != nil {
 		return nil, err
 	}
-	pods, _, err := openb.ReadPods(podFile.Name(), podFile)
+	pods, _, err := reader.ReadPods(podFile.Name(), podFile)
 	for _, p := range pods {
 		w.jobs = append(w.jobs, p.Job)
 	}

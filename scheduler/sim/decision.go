@@ -28,6 +28,8 @@ type Decision struct {
 	// Action and For say by which action a task is evicted, and for which job.
 	Action string `json:"action,omitempty"`
 	For    string `json:"for,omitempty"`
+	// Devices are those that a bind gives its task, by resource.
+	Devices map[string][]int `json:"devices,omitempty"`
 
 	// Index is the job's position in [Workload.Jobs], and Group the position of the task's group in the job.
 	Index int `json:"-"`

@@ -46,7 +46,11 @@ func (s *simulation) bind(binds []scheduler.Bind, tasks []*task) {
 			group = s.workload.Jobs[job].groupNamed(b.Group)
 		}
 		t.Notes = taskNotes{boundAt: s.now, slot: -1, job: int32(job), group: int32(group)}
-		s.decide(s.decision(Bind, t))
+		d := s.decision(Bind, t)
+		if len(s.onDecision) > 0 {
+			d.Devices = b.Allocation.Devices()
+		}
+		s.decide(d)
 		if s.workload.Jobs[job].FailBinds || s.failing[t.Node] {
 			s.failBind(t)
 		} else {

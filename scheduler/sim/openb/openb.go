@@ -25,11 +25,27 @@ const (
 	advice      = "the file must be CSV, in UTF-8 or with a byte order mark"
 )
 
+// A Reader reads the two lists. The zero Reader is that of [ReadNodes] and [ReadPods].
+type Reader struct {
+	// WholeGPUs rounds each share up to a whole GPU: gpu_milli is not read, and nodes have no devices.
+	WholeGPUs bool
+}
+
+// ReadNodes is [Reader.ReadNodes], with GPUs as devices.
+func ReadNodes(file string, r io.Reader) ([]berth.Node, error) { return Reader{}.ReadNodes(file, r) }
+
+// ReadPods is [Reader.ReadPods], with shares of GPUs.
+func ReadPods(file string, r io.Reader) (jobs []sim.Job, timed bool, err error) {
+	return Reader{}.ReadPods(file, r)
+}
+
 // A size is a row's amounts and its GPU model or models. Rows of one size share
 // their maps, which keeps a large trace small.
 type size struct {
 	cpu, memory, gpu int64
-	models           string
+	// share is the thousandths of one GPU that a pod asks for in place of whole ones.
+	share  int64
+	models string
 }
 
 func amount(t *input.Table, column string, most int64) int64 {
@@ -56,8 +72,11 @@ func (s size) resources() berth.Resources {
 	return r
 }
 
-func (s size) node() berth.Node {
+func (rd Reader) node(s size) berth.Node {
 	n := berth.Node{Allocatable: s.resources()}
+	if s.gpu > 0 && !rd.WholeGPUs {
+		n.Devices = []string{gpuResource}
+	}
 	if s.models != "" {
 		n.Labels = map[string]string{modelLabel: s.models}
 	}
@@ -66,6 +85,9 @@ func (s size) node() berth.Node {
 
 func (s size) groups() []berth.Group {
 	g := berth.Group{Count: 1, Request: s.resources()}
+	if s.share > 0 {
+		g.Share = berth.Resources{gpuResource: s.share}
+	}
 	var models []string
 	for model := range strings.SplitSeq(s.models, "|") {
 		if model = strings.TrimSpace(model); model != "" {
@@ -137,7 +159,7 @@ func finish(t *input.Table, nameColumn string, rows []row, seen *sizes) error {
 // ReadNodes reads a node list: the columns sn, cpu_milli, memory_mib and gpu
 // (as "nvidia.com/gpu"), and model, which becomes the label "model". The file's
 // name is only used in errors.
-func ReadNodes(file string, r io.Reader) ([]berth.Node, error) {
+func (rd Reader) ReadNodes(file string, r io.Reader) ([]berth.Node, error) {
 	t := input.OpenTable(file, r, input.Layout{
 		Rows: "nodes", Limit: sim.MaxNodes, Advice: advice,
 		Required: []string{"sn", "cpu_milli", "memory_mib", "gpu"},
@@ -146,12 +168,16 @@ func ReadNodes(file string, r io.Reader) ([]berth.Node, error) {
 	var rows []row
 	var seen sizes
 	for line := range t.Rows() {
-		rows = append(input.Room(rows), row{name: t.Name("sn"), line: int32(line), size: seen.number(readSize(t, "gpu", "model"))})
+		name, s := t.Name("sn"), readSize(t, "gpu", "model")
+		if s.gpu > berth.MaxDevices && !rd.WholeGPUs {
+			t.Addf(line, "gpu", "%d are more than the limit of %d devices on a node", s.gpu, berth.MaxDevices)
+		}
+		rows = append(input.Room(rows), row{name: name, line: int32(line), size: seen.number(s)})
 	}
 	if err := finish(t, "sn", rows, &seen); err != nil {
 		return nil, err
 	}
-	kinds, nodes := build(&seen, size.node), make([]berth.Node, len(rows))
+	kinds, nodes := build(&seen, rd.node), make([]berth.Node, len(rows))
 	for i, r := range rows {
 		nodes[i] = kinds[r.size]
 		nodes[i].Name = r.name
@@ -160,20 +186,21 @@ func ReadNodes(file string, r io.Reader) ([]berth.Node, error) {
 }
 
 // ReadPods reads a pod list as jobs of one task: the columns name, cpu_milli,
-// memory_mib and num_gpu, and if they are there gpu_spec, qos, creation_time and
-// deletion_time. If the file has no times, timed is false, and every job arrives
+// memory_mib and num_gpu, and if they are there gpu_milli, gpu_spec, qos,
+// creation_time and deletion_time. A gpu_milli below 1000 is a share of one GPU.
+// If the file has no times, timed is false, and every job arrives
 // at time 0 and never finishes. The file's name is only used in errors.
-func ReadPods(file string, r io.Reader) (jobs []sim.Job, timed bool, err error) {
+func (rd Reader) ReadPods(file string, r io.Reader) (jobs []sim.Job, timed bool, err error) {
 	t := input.OpenTable(file, r, input.Layout{
 		Rows: "pods", Limit: sim.MaxJobs, Advice: advice,
 		Required: []string{"name", "cpu_milli", "memory_mib", "num_gpu"},
-		Optional: []string{"gpu_spec", "qos", "creation_time", "deletion_time"},
+		Optional: []string{"gpu_milli", "gpu_spec", "qos", "creation_time", "deletion_time"},
 	})
 	timed = t.Has("creation_time") && t.Has("deletion_time")
 	var rows []row
 	var seen sizes
 	for line := range t.Rows() {
-		pod := row{name: t.Name("name"), line: int32(line), size: seen.number(readSize(t, "num_gpu", "gpu_spec")), runtime: sim.Forever}
+		pod := row{name: t.Name("name"), line: int32(line), size: seen.number(rd.readPodSize(t)), runtime: sim.Forever}
 		pod.bestEffort = strings.EqualFold(t.Cell("qos"), "BE")
 		if timed {
 			pod.at, pod.runtime = readTimes(t)
@@ -191,6 +218,23 @@ func ReadPods(file string, r io.Reader) (jobs []sim.Job, timed bool, err error) 
 		}
 	}
 	return jobs, timed, nil
+}
+
+// readPodSize takes an empty gpu_milli for whole GPUs.
+func (rd Reader) readPodSize(t *input.Table) size {
+	s := readSize(t, "num_gpu", "gpu_spec")
+	if rd.WholeGPUs || s.gpu == 0 || t.Optional("gpu_milli") == "" {
+		return s
+	}
+	milli, ok := t.Whole("gpu_milli", 1, berth.WholeDevice)
+	switch {
+	case !ok || milli == berth.WholeDevice:
+	case s.gpu > 1:
+		t.Addf(t.Line, "gpu_milli", "a share is of one GPU, and num_gpu is %d", s.gpu)
+	default:
+		s.gpu, s.share = 0, milli
+	}
+	return s
 }
 
 // readTimes takes an empty deletion time for a pod that outlives the trace. A

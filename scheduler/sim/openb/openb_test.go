@@ -33,7 +33,7 @@ func TestEverySpellingOfAFileReadsTheSame(t *testing.T) {
 	small := []berth.Group{{Count: 1, Request: berth.Resources{"cpu": 500, "memory": 1 << 20}}}
 	want := []sim.Job{
 		{At: 10 * time.Second, Runtime: time.Minute, Job: berth.Job{Name: "a", Priority: 1, Groups: []berth.Group{{
-			Count: 1, Request: berth.Resources{"cpu": 12000, "memory": 2 << 20, "nvidia.com/gpu": 1},
+			Count: 1, Request: berth.Resources{"cpu": 12000, "memory": 2 << 20}, Share: berth.Resources{"nvidia.com/gpu": 500},
 			NodeSelector: map[string][]string{"model": {"T4", "V100"}},
 		}}}},
 		{At: 20 * time.Second, Job: berth.Job{Name: "b", Groups: small}},
@@ -55,13 +55,31 @@ func TestEverySpellingOfAFileReadsTheSame(t *testing.T) {
 		"empty rows":  strings.ReplaceAll(pods, "\n", "\n\n,,,\n"),
 		"title":       "Pods, \"May\n\n" + pods,
 		"floats":      strings.Replace(pods, "12000,2,", "1.2e4,2.0,", 1),
-		"column order": "qos,deletion_time,creation_time,gpu_spec,num_gpu,memory_mib,cpu_milli,name\n" +
-			"LS,70,10,T4|V100,1,2,12000,a\nBE,20,20,,0,1,500,b\nLS,,30,,0,1,500,c",
+		"thousands":   strings.Replace(pods, "12000", "12 000", 1),
+		"column order": "qos,deletion_time,creation_time,gpu_spec,num_gpu,memory_mib,cpu_milli,name,gpu_milli\n" +
+			"LS,70,10,T4|V100,1,2,12000,a,500\nBE,20,20,,0,1,500,b\nLS,,30,,0,1,500,c",
 	} {
 		jobs, timed, err := openb.ReadPods("pods.csv", strings.NewReader(text))
 		require.NoError(t, err, name)
 		assert.True(t, timed, name)
 		assert.Equal(t, want, jobs, name)
+	}
+}
+
+func TestSharesAndWholeGPUs(t *testing.T) {
+	const odd = pods + "d,1,1,1,0,,LS,1,2\ne,1,1,2,500,,LS,1,2\nf,1,1,1,1001,,LS,1,2\n"
+	_, _, err := openb.ReadPods("p", strings.NewReader(odd))
+	require.Error(t, err)
+	assert.Regexp(t, "line 5: gpu_milli: 0 is below 1.*line 6: gpu_milli: a share is of one GPU.*line 7: gpu_milli: 1001 is above", err.Error())
+	jobs, _, err := openb.Reader{WholeGPUs: true}.ReadPods("p", strings.NewReader(odd))
+	require.NoError(t, err)
+	assert.Empty(t, jobs[0].Groups[0].Share)
+	assert.Equal(t, int64(1), jobs[0].Groups[0].Request["nvidia.com/gpu"])
+
+	for reader, devices := range map[openb.Reader][]string{{}: {"nvidia.com/gpu"}, {WholeGPUs: true}: nil} {
+		nodes, err := reader.ReadNodes("n", strings.NewReader("sn,cpu_milli,memory_mib,gpu\na,1,1,8\nb,1,1,0\n"))
+		require.NoError(t, err)
+		assert.Equal(t, [][]string{devices, nil}, [][]string{nodes[0].Devices, nodes[1].Devices})
 	}
 }
 
@@ -75,7 +93,7 @@ func TestPodsWithoutTimes(t *testing.T) {
 
 func TestEveryFaultIsListedWithItsPlace(t *testing.T) {
 	_, _, err := openb.ReadPods("p.csv", strings.NewReader("A title\r\n"+pods+
-		"d,-1,x,0.5,0,,LS,5,4\n,12.000,1e999999999,0,0,,LS,-5,9\n\na,1,1,1,0,,LS,1\ne,1,000,1,1,0,,LS,1,2\nf\xe9,1,9007199254740,1,0,,LS,1,1e12\n"))
+		"d,-1,x,0.5,0,,LS,5,4\n,12.000,1e999999999,0,0,,LS,-5,9\n\na,1,1,1,1,,LS,1\ne,1,000,1,1,0,,LS,1,2\nf\xe9,1,9007199254740,1,1,,LS,1,1e12\n"))
 	require.ErrorIs(t, err, berth.ErrInvalid)
 	want := []string{
 		"line 6: cpu_milli: -1 is negative", `line 6: memory_mib: "x" is not a plain number`, `line 6: num_gpu: "0.5" is not a whole`,

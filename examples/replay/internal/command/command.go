@@ -15,6 +15,7 @@ import (
 	"github.com/berth/berth/examples/replay/internal/report"
 	"github.com/berth/berth/examples/replay/internal/story"
 	"github.com/berth/berth/examples/replay/internal/summary"
+	"github.com/berth/berth/examples/replay/internal/words"
 	"github.com/berth/berth/scheduler"
 	"github.com/berth/berth/scheduler/sim"
 )
@@ -49,7 +50,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 // say writes one line to standard error, where a failure has nowhere to be told.
 func say(stderr io.Writer, format string, args ...any) {
-	_, _ = fmt.Fprintln(stderr, summary.Printable(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(stderr, words.Printable(fmt.Sprintf(format, args...)))
 }
 
 // A replay is one call of the command.
@@ -58,7 +59,7 @@ type replay struct {
 	*inputs
 	stderr    io.Writer
 	log, page *output
-	summaries []*summary.Summary
+	summaries summary.Runs
 	recorders []*report.Recorder
 }
 
@@ -120,15 +121,15 @@ func (r *replay) runOne(ctx context.Context, p policy) error {
 	if r.log != nil {
 		opts = append(opts, sim.OnDecision(r.log.decisionWriter(column)))
 	}
-	var tale *story.Story
+	var tale *story.Journal
 	if r.explained >= 0 {
-		tale = story.New(r.Workload, r.explained)
+		tale = story.New(r.Workload, []int{r.explained})
 		opts = append(opts, tale.Options()...)
 	}
 	var recorder *report.Recorder
 	if r.page != nil {
-		recorder = report.NewRecorder()
-		opts = append(opts, sim.OnInstant(recorder.Instant))
+		recorder = report.NewRecorder(r.Workload)
+		opts = append(opts, recorder.Options()...)
 	}
 	result, err := sim.Run(ctx, r.Workload, r.options(p), opts...)
 	progress.stop()
@@ -137,14 +138,17 @@ func (r *replay) runOne(ctx context.Context, p policy) error {
 	}
 
 	s := summary.New(p.name, r.Workload, result)
+	s.Actual = summary.NewActual(r.actualWaits)
 	s.Warnings = append(p.warnings(), s.Warnings...)
 	result.Warnings = s.Warnings
 	s.Mismatches = check.Mismatches(result)
 	if tale != nil {
-		s.Story = tale.Lines(result)
+		tale.End(result, s.Backlog.Reasons())
+		s.Story = story.Lines(slices.Insert(tale.Story(r.explained), 0, story.Submission(&r.Workload.Jobs[r.explained])))
 	}
+	result.Scheduler = nil // a comparison need not keep every run's
 	if recorder != nil {
-		recorder.End(result, s)
+		recorder.End(s)
 	}
 	r.summaries, r.recorders = append(r.summaries, s), append(r.recorders, recorder)
 	r.complain("warning", column, s.Warnings)
@@ -181,7 +185,7 @@ func (r *replay) complain(kind, column string, texts []string) {
 
 func (r *replay) print(stdout io.Writer) error {
 	if !r.flags.json {
-		return summary.Print(stdout, r.title, r.summaries)
+		return r.summaries.Print(stdout, r.title, r.Workload)
 	}
 	out := json.NewEncoder(stdout)
 	out.SetEscapeHTML(false)

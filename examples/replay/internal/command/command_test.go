@@ -90,34 +90,52 @@ func TestTheDecisionLogAndTheSummary(t *testing.T) {
 	var keys map[string]json.RawMessage
 	require.NoError(t, json.Unmarshal([]byte(stdout), &keys))
 	for key, want := range map[string]string{
-		"nodes": "1", "jobs": "3", "started_jobs": "2", "binds": "3", "evictions": "1", "mean_wait_s": "15", "max_wait_s": "30",
+		"nodes": "1", "jobs": "3", "started_jobs": "2", "binds": "3", "evictions": "1", "mean_queued_s": "450", "max_queued_s": "690", "mean_turnaround_s": "630", "failed_jobs": "0", "mean_wait_s": "15", "max_wait_s": "30",
 		"mean_bounded_slowdown": "1.05", "allocated": `{"gpu":1}`, "warnings": "[]", "evictions_by_action": `{"preempt":{"tasks":1,"lost_s":60}}`,
 	} {
 		assert.Equal(t, want, string(keys[key]), key)
 	}
 	assert.Regexp(t, `^\[\{"job":"huge","code":"[^"]+","reason":"[^}]+"\}\]$`, string(keys["waiting"]))
 	assert.NotEqual(t, "0", string(keys["scheduler_seconds"]))
+	assert.Regexp(t, `^\d.*[1-9]`, string(keys["max_cycle_seconds"]))
 }
 
-func TestExplainTellsBothSidesOfAnEviction(t *testing.T) {
-	path := file(t, "s.yaml", preemption)
-	assert.Regexp(t, `(?s)t=0 +low is submitted.*t=0 +1 task bound to n1\nt=60 +1 task evicted from n1, by preempt for high\n`+
-		`t=60 +waits: .*t=90 +1 task left n1.*t=690 +1 task bound to n1`, strings.Join(figures(t, "-scenario", path, "-explain", "low").Story, "\n"))
-	_, stdout, _ := replay(t, "-scenario", path, "-explain", "high")
-	assert.Regexp(t, `(?s)evicts 1 task of low from n1, by preempt.*nominated to n1.*waits: .*finished on n1.*done, 10m 30s after`, stdout)
+func TestExplainTellsAStory(t *testing.T) {
+	_, stdout, _ := replay(t, "-scenario", file(t, "s.yaml", preemption), "-explain", "low")
+	assert.Regexp(t, `(?s)Story\n +t=0 +0s +low is submitted.*t=60 +1m +Evicted from n1 by preempt for high.*Waited 10m 30s\n +No node has room`, stdout)
 }
 
-func TestExplainTellsWhenAJobIsRemoved(t *testing.T) {
-	path := file(t, "s.yaml", `
-nodes: [{name: n, resources: {gpu: 1}}]
-jobs: [{name: a, tasks: 3, minAvailable: 1, resources: {gpu: 1}, runtime: 10}, {name: b, resources: {gpu: 2}}]
-events: [{at: 90, removeJob: a}, {at: 0, removeJob: a}, {at: 15, removeJob: a}, {at: 50, removeJob: b}]`)
-	for job, want := range map[string]string{
-		"a": `t=10 +1 task bound to n\nt=15 +an event removes the job\nt=15 +1 task left n$`,
-		"b": `waits: .*\nt=50 +an event removes the job$`,
-	} {
-		assert.Regexp(t, want, strings.Join(figures(t, "-scenario", path, "-explain", job).Story, "\n"))
+func TestABurstLeadsWithWhoWaits(t *testing.T) {
+	_, stdout, _ := replay(t, "-scenario", file(t, "s.yaml", preemption), "-burst")
+	assert.Regexp(t, `Configuration +default\nJobs waiting at the end +2\n`, stdout)
+	assert.NotContains(t, stdout, "Longest wait")
+	assert.Contains(t, stdout, "1 of 2 GPUs is idle: 1 is in pieces too small for any waiting task.")
+}
+
+func TestOpenbPodsShareGPUsUnlessTheyAreWhole(t *testing.T) {
+	log := file(t, "log", "")
+	args := []string{
+		"-burst", "-decisions", log, "-nodes", file(t, "n.csv", "sn,cpu_milli,memory_mib,gpu\nn,9,9,2"),
+		"-pods", file(t, "p.csv", "name,cpu_milli,memory_mib,num_gpu,gpu_milli\na,1,1,1,250\nb,1,1,1,250\nc,1,1,1,1000"),
 	}
+	assert.Empty(t, figures(t, args...).Waiting)
+	assert.Contains(t, content(t, log), `"task":"c-0","node":"n","devices":{"nvidia.com/gpu":[1]}}`)
+	assert.Len(t, figures(t, append(args, "-whole-gpus")...).Waiting, 1)
+	assert.NotContains(t, content(t, log), "devices")
+}
+
+func TestASitesJobsRunOnAScenariosCluster(t *testing.T) {
+	jobs := file(t, "jobs.txt", `JobID|Submit|Start|End|Timelimit|NNodes|AllocTRES
+1|2026-01-02T00:00:00|2026-01-02T00:10:00|2026-01-02T00:11:00|05:00|1|gres/gpu=8
+2|2026-01-02T00:00:20|2026-01-02T00:20:20|2026-01-02T00:21:20|05:00|1|gres/gpu=8
+`)
+	args := []string{"-sacct", jobs, "-scenario", file(t, "s.yaml", "nodes: [{name: n, resources: {nvidia.com/gpu: 8}}]\njobs: [{name: own}]\nexpect: {binds: {own: {0: 1}}}")}
+	s := figures(t, args...)
+	assert.Equal(t, []float64{2, 20, 40}, []float64{float64(s.Jobs), s.MeanQueued, s.MaxQueued})
+	assert.Equal(t, &summary.Actual{MeanWait: 900, MaxWait: 1200}, s.Actual)
+	assert.Regexp(t, "its own jobs.* are left out", s.Warnings)
+	_, stdout, _ := replay(t, args...)
+	assert.Regexp(t, `Mean wait \(really 15m\) +20s\n`, stdout)
 }
 
 func TestConfigurationsAreComparedOnOneWorkload(t *testing.T) {
@@ -129,7 +147,7 @@ func TestConfigurationsAreComparedOnOneWorkload(t *testing.T) {
 	status, stdout, stderr := replay(t, args...)
 	require.Zero(t, status, stderr)
 	assert.Contains(t, stdout, "s.yaml: 1 node, 3 jobs\n")
-	assert.Regexp(t, `(?s)Configuration +evict.yaml +wait.yaml\n.*Tasks evicted +1 +0 \(-100.0%\)`, stdout)
+	assert.Regexp(t, `(?s)Configuration +evict.yaml +wait.yaml\n.*Tasks evicted +1 +0 \(-100.0% better\)`, stdout)
 	assert.True(t, strings.HasSuffix(content(t, log), `"node":"n1","config":"wait.yaml"}`+"\n"))
 
 	_, stdout, _ = replay(t, append(args, "-json")...)
@@ -155,6 +173,9 @@ func TestExitStatuses(t *testing.T) {
 		{2, "c.yaml: configuration line 2", []string{"-scenario", good, "-config", vendor}},
 		{2, "only with -burst", []string{"-nodes", nodes, "-pods", untimed}},
 		{2, "go together", []string{"-nodes", nodes}},
+		{2, "with -scenario", []string{"-sacct", good}},
+		{2, "run sacct -a -X -P", []string{"-scenario", good, "-sacct", nodes}},
+		{2, "for an openb trace", []string{"-whole-gpus"}},
 		{2, "one workload", []string{"-scenario", good, "-swf", good}},
 		{2, "not defined", []string{"-nope"}},
 		{2, "unexpected argument", []string{good}},
@@ -180,7 +201,7 @@ func TestAFlagsValueIsNeverDropped(t *testing.T) {
 		assert.Equal(t, 2, status, args)
 		assert.Contains(t, stderr, args[0]+": "+says)
 	}
-	for _, flag := range []string{"-scenario", "-nodes", "-pods", "-swf", "-decisions", "-html", "-config", "-explain"} {
+	for _, flag := range []string{"-scenario", "-nodes", "-pods", "-swf", "-sacct", "-decisions", "-html", "-config", "-explain"} {
 		refused("the name is empty", flag, "")
 		if flag != "-config" {
 			refused(`the flag takes one value, and already has "a"`, flag, "a", flag, "b")

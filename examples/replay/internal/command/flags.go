@@ -16,9 +16,10 @@ const maxConfigs = 16
 
 type flags struct {
 	scenario, nodes, pods, swf string
+	sacct                      string
 	configs                    []string
 	decisions, html, explain   string
-	burst, json                bool
+	burst, wholeGPUs, json     bool
 	skipUnknown, noShortcuts   bool
 }
 
@@ -33,6 +34,8 @@ func parseFlags(args []string, stderr io.Writer) (*flags, error) {
 	set.Func("nodes", "the node list of an openb trace, a CSV `file`", once(&f.nodes, checkPath))
 	set.Func("pods", "the pod list of an openb trace, a CSV `file`", once(&f.pods, checkPath))
 	set.Func("swf", "replay a Standard Workload Format `file`, plain or gzipped", once(&f.swf, checkPath))
+	set.Func("sacct", "replay the jobs in a `file` that Slurm's sacct -P printed, on the cluster of -scenario", once(&f.sacct, checkPath))
+	set.BoolVar(&f.wholeGPUs, "whole-gpus", false, "round each share of a GPU in an openb trace up to a whole one")
 	set.BoolVar(&f.burst, "burst", false, "submit every job at time 0, and let none finish")
 	set.Func("config", "a scheduler configuration `file`; repeat the flag to compare several", func(path string) error {
 		f.configs = append(f.configs, path)
@@ -53,7 +56,7 @@ func parseFlags(args []string, stderr io.Writer) (*flags, error) {
 		return nil, errors.Join(errShown, err)
 	}
 	if set.NArg() > 0 {
-		return nil, fmt.Errorf("unexpected argument %q: name a file with -scenario, -swf, or -nodes and -pods", set.Arg(0))
+		return nil, fmt.Errorf("unexpected argument %q: name a file with -scenario, -sacct, -swf, or -nodes and -pods", set.Arg(0))
 	}
 	return &f, f.check()
 }
@@ -89,10 +92,14 @@ func (f *flags) check() error {
 		return errors.New("give one workload: -scenario, -swf, or -nodes with -pods")
 	case (f.nodes == "") != (f.pods == ""):
 		return errors.New("-nodes and -pods go together")
+	case f.sacct != "" && f.scenario == "":
+		return errors.New("-sacct has only jobs: give the nodes, quotas and configuration with -scenario")
+	case f.wholeGPUs && f.pods == "":
+		return errors.New("-whole-gpus is for an openb trace, given with -nodes and -pods")
 	case len(f.configs) > maxConfigs:
 		return fmt.Errorf("-config is given %d times, and the limit is %d", len(f.configs), maxConfigs)
 	}
-	used := append([]string{f.scenario, f.swf, f.nodes, f.pods}, f.configs...)
+	used := append([]string{f.scenario, f.sacct, f.swf, f.nodes, f.pods}, f.configs...)
 	for _, output := range []string{f.decisions, f.html} {
 		if output != "" && slices.ContainsFunc(used, func(other string) bool { return sameFile(output, other) }) {
 			return fmt.Errorf("%s is named twice, and writing it would destroy its other content", output)
@@ -106,6 +113,9 @@ func (f *flags) check() error {
 func (f *flags) workload() string {
 	if f.pods != "" {
 		return f.nodes + " and " + f.pods
+	}
+	if f.sacct != "" {
+		return f.scenario + " and " + f.sacct
 	}
 	return cmp.Or(f.scenario, f.swf, "built-in workload")
 }

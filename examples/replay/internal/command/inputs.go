@@ -2,12 +2,14 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"go.uber.org/multierr"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/berth/berth/plugins/config"
 	"github.com/berth/berth/scheduler/sim"
 	"github.com/berth/berth/scheduler/sim/openb"
+	"github.com/berth/berth/scheduler/sim/sacct"
 	"github.com/berth/berth/scheduler/sim/scenario"
 	"github.com/berth/berth/scheduler/sim/script"
 	"github.com/berth/berth/scheduler/sim/swf"
@@ -28,6 +31,8 @@ type inputs struct {
 	script   *script.Script
 	title    string
 	policies []policy
+	// actualWaits has how long each job really waited, if the trace says.
+	actualWaits []time.Duration
 	// explained is the position of the job that -explain names, or -1.
 	explained int
 }
@@ -45,13 +50,14 @@ func load(f *flags) (*inputs, error) {
 		return nil, err
 	}
 	if in.script != nil {
-		if f.json || f.burst || f.decisions+f.html+f.explain != "" || len(f.configs) > 1 {
+		if f.json || f.burst || f.sacct+f.decisions+f.html+f.explain != "" || len(f.configs) > 1 {
 			return nil, fmt.Errorf("%s is a script of steps, which takes only one -config, -skip-unknown and -no-shortcuts", f.scenario)
 		}
 		return in, nil
 	}
 	if f.burst {
 		in.Workload.Burst()
+		in.actualWaits = nil
 	}
 	if jobs := in.Workload.Jobs; f.explain != "" {
 		if in.explained = slices.IndexFunc(jobs, func(j sim.Job) bool { return j.Name == f.explain }); in.explained < 0 {
@@ -81,10 +87,13 @@ func readFile[T any](path string, read func(string, io.Reader) (T, error)) (T, e
 }
 
 func (in *inputs) readWorkload(f *flags) (err error) {
-	in.title = filepath.Base(f.scenario + f.swf + f.pods)
+	in.title = filepath.Base(cmp.Or(f.sacct, f.scenario, f.swf, f.pods))
 	switch {
 	case f.scenario != "":
 		in.script, err = readFile(f.scenario, in.readScenario)
+		if f.sacct != "" && in.Workload != nil {
+			err = in.readSacct(f)
+		}
 	case f.swf != "":
 		in.Workload, err = readFile(f.swf, swf.Read)
 	case f.pods != "":
@@ -112,10 +121,25 @@ func (in *inputs) readScenario(path string, r io.Reader) (*script.Script, error)
 	return steps, err
 }
 
+// readSacct puts a site's jobs on the scenario's cluster.
+func (in *inputs) readSacct(f *flags) error {
+	log, err := readFile(f.sacct, func(path string, r io.Reader) (*sacct.Log, error) { return sacct.Read(path, r, in.Workload) })
+	if err != nil {
+		return err
+	}
+	if len(in.Workload.Jobs) > 0 {
+		log.Workload.Warnings = append(log.Workload.Warnings, f.scenario+": its own jobs, and what it expects of them, are left out for those of -sacct")
+		in.Scenario = &scenario.Scenario{Config: in.Config}
+	}
+	in.Workload, in.actualWaits = log.Workload, log.Waits
+	return nil
+}
+
 func readOpenb(f *flags) (*sim.Workload, error) {
-	nodes, nodesErr := readFile(f.nodes, openb.ReadNodes)
+	reader := openb.Reader{WholeGPUs: f.wholeGPUs}
+	nodes, nodesErr := readFile(f.nodes, reader.ReadNodes)
 	jobs, podsErr := readFile(f.pods, func(path string, r io.Reader) ([]sim.Job, error) {
-		jobs, timed, err := openb.ReadPods(path, r)
+		jobs, timed, err := reader.ReadPods(path, r)
 		if err == nil && !timed && !f.burst {
 			err = &berth.Fault{Place: path, Cause: "without the columns creation_time and deletion_time, the pods replay only with -burst"}
 		}

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/berth/berth/examples/replay/internal/summary"
+	"github.com/berth/berth/examples/replay/internal/words"
 	"github.com/berth/berth/scheduler/sim"
 )
 
@@ -29,8 +29,8 @@ func startProgress(stderr io.Writer, config string, jobs int) *progress {
 				return
 			case <-ticks:
 				say(stderr, "replaying (%s) for %s: at %s of simulated time, past %s of %s",
-					config, time.Since(start).Round(time.Second), summary.Span(time.Duration(p.now.Load()).Seconds()),
-					summary.Count(int(p.submitted.Load())), summary.Counted(jobs, "job"))
+					config, time.Since(start).Round(time.Second), words.Span(time.Duration(p.now.Load()).Seconds()),
+					words.Count(int(p.submitted.Load())), words.Counted(jobs, "job"))
 			}
 		}
 	})

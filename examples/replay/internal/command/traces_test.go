@@ -21,6 +21,11 @@ func TestTheOpenbTraceReplaysInTime(t *testing.T) {
 	assert.Equal(t, []int{1523, 8152, 8152}, []int{s.Nodes, s.Jobs, s.FinishedJobs})
 }
 
+func TestTheOpenbBurstExplainsItsIdleGPUs(t *testing.T) {
+	_, stdout, _ := replay(t, "-nodes", trace(t, "openb_node_list_all_node.csv"), "-pods", trace(t, "openb_pod_list_default.csv"), "-burst", "-whole-gpus")
+	assert.Contains(t, stdout, "307 of 6,212 GPUs are idle: 252 lack CPU beside them, and 55 memory.")
+}
+
 // The figures come from a separate simulator of EASY backfilling.
 func TestBackfillingOnPublicLogs(t *testing.T) {
 	for _, c := range []struct {

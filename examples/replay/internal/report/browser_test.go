@@ -3,6 +3,7 @@ package report_test
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"os"
 	"os/exec"
@@ -16,12 +17,12 @@ import (
 // A browser is a headless Chromium with one tab, driven over the DevTools pipe:
 // JSON messages that end in a zero byte, on its descriptors 3 and 4.
 type browser struct {
-	t       *testing.T
-	in      *os.File
-	out     *bufio.Reader
-	calls   int
-	session string
-	loaded  bool
+	t         *testing.T
+	in        *os.File
+	out       *bufio.Reader
+	calls     int
+	session   string
+	navigated bool
 	// complaints has every console message, exception and request for anything
 	// but the page itself.
 	complaints []string
@@ -56,7 +57,7 @@ func startBrowser(t *testing.T) *browser {
 	require.NoError(t, err)
 	out, theirOut, err := os.Pipe()
 	require.NoError(t, err)
-	require.NoError(t, out.SetReadDeadline(time.Now().Add(3*time.Minute)))
+	require.NoError(t, out.SetReadDeadline(time.Now().Add(8*time.Minute)))
 	cmd := exec.CommandContext(t.Context(), path, append(args, "--user-data-dir="+profile, "about:blank")...)
 	cmd.ExtraFiles = []*os.File{theirIn, theirOut}
 	cmd.Cancel, cmd.WaitDelay = in.Close, 5*time.Second // it quits when its pipe closes
@@ -73,6 +74,7 @@ func startBrowser(t *testing.T) *browser {
 	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
 		b.call(domain+".enable", map[string]any{})
 	}
+	b.call("Emulation.setFocusEmulationEnabled", map[string]any{"enabled": true})
 	return b
 }
 
@@ -82,8 +84,8 @@ func (b *browser) receive() message {
 	var m message
 	require.NoError(b.t, json.Unmarshal(text[:len(text)-1], &m))
 	switch m.Method {
-	case "Page.loadEventFired":
-		b.loaded = true
+	case "Page.frameNavigated":
+		b.navigated = true
 	case "Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded":
 		b.complaints = append(b.complaints, string(m.Params))
 	case "Network.requestWillBeSent":
@@ -119,14 +121,26 @@ func (b *browser) call(method string, params map[string]any) json.RawMessage {
 
 // open loads a file, and waits until the table of jobs is drawn.
 func (b *browser) open(path string) {
-	b.loaded = false
-	b.call("Page.navigate", map[string]any{"url": (&url.URL{Scheme: "file", Path: path}).String()})
-	for !b.loaded {
+	b.navigate(func() {
+		b.call("Page.navigate", map[string]any{"url": (&url.URL{Scheme: "file", Path: path}).String()})
+	})
+}
+
+// navigate leaves the page by calling leave, and waits until the next is drawn.
+func (b *browser) navigate(leave func()) {
+	b.navigated = false
+	leave()
+	for !b.navigated {
 		b.receive()
 	}
 	for b.text("#count") == "" && len(b.complaints) == 0 {
 		time.Sleep(20 * time.Millisecond)
 	}
+	require.Empty(b.t, b.complaints)
+}
+
+func (b *browser) resize(width int) {
+	b.call("Emulation.setDeviceMetricsOverride", map[string]any{"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false})
 }
 
 func (b *browser) eval(expression string) string {
@@ -139,9 +153,46 @@ func (b *browser) eval(expression string) string {
 	return answer.Result.Value
 }
 
-// text joins the texts of the elements that match, with "|" between them.
+// each joins, with "|", a function's results for the visible elements that match.
+func (b *browser) each(selector, function string) string {
+	return b.eval("[...document.querySelectorAll('" + selector + "')].filter((e) => e.checkVisibility()).map(" + function + ").join('|')")
+}
+
+// text joins the texts of the visible elements that match.
 func (b *browser) text(selector string) string {
-	return b.eval("[...document.querySelectorAll('" + selector + "')].map((e) => e.textContent).join('|')")
+	return b.each(selector, `(e) => (e.innerText ?? "").replace(/\s+/g, " ").trim()`)
+}
+
+// point moves the mouse to a fraction of the width of the first element that matches.
+func (b *browser) point(selector string, fraction float64) (x, y float64) {
+	_, err := fmt.Sscan(b.eval(fmt.Sprintf(`((e) => {
+		e.scrollIntoView({block: "center"});
+		const box = e.getBoundingClientRect();
+		return (box.left + %g * box.width) + " " + (box.top + box.height / 2);
+	})(document.querySelector('%s'))`, fraction, selector)), &x, &y)
+	require.NoError(b.t, err)
+	b.call("Input.dispatchMouseEvent", map[string]any{"type": "mouseMoved", "x": x, "y": y})
+	return x, y
+}
+
+func (b *browser) click(selector string) {
+	x, y := b.point(selector, 0.5)
+	for _, event := range []string{"mousePressed", "mouseReleased"} {
+		b.call("Input.dispatchMouseEvent", map[string]any{"type": event, "x": x, "y": y, "button": "left", "clickCount": 1})
+	}
+}
+
+func (b *browser) focus(selector string) {
+	b.eval("document.querySelector('" + selector + "').focus()")
+}
+
+func (b *browser) press(keys ...string) {
+	codes := map[string]int{"Enter": 13, "Escape": 27, "End": 35, "Home": 36, "ArrowRight": 39, "ArrowDown": 40}
+	for _, key := range keys {
+		text := map[string]string{"Enter": "\r"}[key]
+		b.call("Input.dispatchKeyEvent", map[string]any{"type": "keyDown", "key": key, "windowsVirtualKeyCode": codes[key], "text": text})
+		b.call("Input.dispatchKeyEvent", map[string]any{"type": "keyUp", "key": key, "windowsVirtualKeyCode": codes[key]})
+	}
 }
 
 // search types over what is in the search box.

@@ -6,6 +6,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,104 +16,274 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/berth/berth"
+	"github.com/berth/berth/examples/replay/internal/builtin"
 	"github.com/berth/berth/examples/replay/internal/report"
 	"github.com/berth/berth/examples/replay/internal/summary"
 	"github.com/berth/berth/plugins/config"
 	"github.com/berth/berth/scheduler/sim"
+	"github.com/berth/berth/scheduler/sim/scenario"
 )
 
-const markup = `</script><img src=x onerror=console.log(1)><!--"'&amp;`
+const (
+	markup   = `</script><img src=x onerror=console.log(1)><!--"'&amp;`
+	evicting = "actions: allocate, reclaim, preempt\ntiers: [{plugins: [{name: cooldown}]}]"
+	jobNames = ".jobs tbody th"
+)
 
-func write(t *testing.T, w *sim.Workload, runs ...*report.Recorder) (path string, size int) {
+// write returns the path of the page for runs of w. Each is named by its configuration.
+func write(t *testing.T, w *sim.Workload, configs ...string) string {
 	t.Helper()
-	var page bytes.Buffer
-	require.NoError(t, report.Write(&page, markup, w, runs))
-	path = filepath.Join(t.TempDir(), "report.html")
-	require.NoError(t, os.WriteFile(path, page.Bytes(), 0o600))
-	return path, page.Len()
-}
-
-// smallPage compares two runs in which every name is markup.
-func smallPage(t *testing.T) string {
-	t.Helper()
-	job := func(name string, amount int64) sim.Job {
-		groups := []berth.Group{{Count: 1, Request: berth.Resources{markup: amount}}}
-		return sim.Job{Job: berth.Job{Name: name, Quota: markup, Groups: groups}, Runtime: time.Minute}
-	}
-	w := &sim.Workload{
-		Nodes:    []berth.Node{{Name: markup, Allocatable: berth.Resources{markup: 1}}},
-		Quotas:   []berth.Quota{{Name: markup}},
-		Jobs:     []sim.Job{job(markup, 1), job("Second", 1), job("too-large", 2)},
-		Warnings: []string{markup},
-	}
 	var runs []*report.Recorder
-	for _, name := range []string{markup, "other"} {
-		r := report.NewRecorder()
-		result, err := sim.Run(t.Context(), w, config.Default().Options, sim.OnInstant(r.Instant))
+	for i, text := range configs {
+		c, err := config.Load([]byte(text))
 		require.NoError(t, err)
-		r.End(result, summary.New(name, w, result))
+		r := report.NewRecorder(w)
+		result, err := sim.Run(t.Context(), w, c.Options, r.Options()...)
+		require.NoError(t, err)
+		_, name, _ := strings.Cut(text, "# ")
+		r.End(summary.New(fmt.Sprint("c", i, name), w, result))
 		runs = append(runs, r)
 	}
-	path, _ := write(t, w, runs...)
+	var page bytes.Buffer
+	require.NoError(t, report.Write(&page, markup, w, runs))
+	assert.Less(t, page.Len(), 5_000_000)
+	path := filepath.Join(t.TempDir(), "report.html")
+	require.NoError(t, os.WriteFile(path, page.Bytes(), 0o600))
 	return path
 }
 
-// largePage has 100,000 jobs with made-up outcomes, whose names have some random
-// words, which do not compress.
-func largePage(t *testing.T, words int) (path string, size int) {
+func workload(t *testing.T, text string) *sim.Workload {
 	t.Helper()
-	random, groups := rand.New(rand.NewPCG(1, 1)), []berth.Group{{Count: 1}}
-	w, result := &sim.Workload{}, &sim.Result{End: 1e6 * time.Second}
-	for i := range 100_000 {
-		name, at := fmt.Sprintf("job-%d-", i), time.Duration(i*7)*time.Second
-		for range words {
-			name += fmt.Sprintf("%x", random.Uint64())
-		}
-		w.Jobs = append(w.Jobs, sim.Job{Job: berth.Job{Name: name, Groups: groups}, At: at})
-		result.Jobs = append(result.Jobs, sim.Outcome{Started: at + time.Duration(random.IntN(9000))*time.Second, Finished: sim.Never})
-	}
-	r := report.NewRecorder()
-	r.End(result, summary.New("default", w, result))
-	return write(t, w, r)
+	s, err := scenario.Read("s", strings.NewReader(text))
+	require.NoError(t, err)
+	return s.Workload
 }
 
-func TestAPageThatWouldBeTooLargeLeavesJobsOutAndSaysSo(t *testing.T) {
-	path, size := largePage(t, 3)
-	assert.Less(t, size, 5_000_000)
-	page, err := os.ReadFile(path)
-	require.NoError(t, err)
-	assert.True(t, bytes.Contains(page, []byte("jobs that waited least are left out")))
+// A guest borrows from 0s, gives way at 1h 48m, and runs again from 2h 18m.
+const borrowing = `
+nodes: [{name: n, copies: 2, resources: {gpu: 4}}]
+quotas: [{name: guests, min: {gpu: 2}}, {name: owners, min: {gpu: 6}}]
+jobs:
+  - {name: guest, quota: guests, tasks: 2, resources: {gpu: 3}, runtime: 2h, annotations: {volcano.sh/cooldown-time: 6510s}}
+  - {name: owner, quota: owners, priority: 1, at: 1h, resources: {gpu: 4}, runtime: 30m}
+`
+
+// numbered has jobs 0 to 1099. Each waits a second longer than the one before, and the last never arrives.
+func numbered() *sim.Workload {
+	w := &sim.Workload{Nodes: []berth.Node{{Name: "n", Allocatable: berth.Resources{"cpu": 1000}}}, Until: new(time.Hour)}
+	for i := range 1100 {
+		groups := []berth.Group{{Count: 1, Request: berth.Resources{"cpu": 1000}}}
+		w.Jobs = append(w.Jobs, sim.Job{Job: berth.Job{Name: strconv.Itoa(i), Groups: groups}, Runtime: time.Second})
+	}
+	w.Jobs[1099].At = 2 * time.Hour
+	return w
 }
 
 func TestThePageInABrowser(t *testing.T) {
 	b := startBrowser(t)
-	const names = "#jobs tbody td:first-child"
+	for _, c := range []struct {
+		name string
+		test func(*testing.T, *browser)
+	}{
+		{"a row opens its job's story", aRowOpensItsStory},
+		{"classes are marked better or worse", classesAreCompared},
+		{"a burst explains its idle GPUs", aBurstExplainsIdleGPUs},
+		{"everything fits at any width", everythingFits},
+		{"search finds the job, and order is natural", searchAndSort},
+		{"a search survives leaving the page", searchSurvivesLeaving},
+		{"a chart reads out its values", chartsReadOut},
+		{"paging keeps the focus", pagingKeepsFocus},
+		{"users' text stays text", textStaysText},
+		{"a page with no jobs", noJobs},
+		{"a large page leaves jobs out, and says so", largePage},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			b.t, b.complaints = t, nil
+			b.resize(1280)
+			c.test(t, b)
+			assert.Empty(t, b.complaints)
+		})
+	}
+	b.t = t
+	b.eval("console.error('noticed')")
+	assert.NotEmpty(t, b.complaints, "the test can see the console")
+}
 
-	b.open(smallPage(t))
-	assert.Equal(t, markup+"|Second|too-large", b.text(names))
-	assert.Equal(t, "0", b.eval("document.images.length"))
-	assert.Contains(t, b.text("h1"), markup)
-	assert.Contains(t, b.text("figcaption"), markup+": "+markup)
-	b.search("SECOND")
-	assert.Equal(t, "Second", b.text(names))
-	assert.Regexp(t, `^finished\|1m\|0\|.+\|finished\|1m\|0\|.+$`, b.text("#jobs tbody td:nth-child(n+6)"))
-	b.search("waiting large")
-	assert.Equal(t, "too-large", b.text(names))
+func aRowOpensItsStory(t *testing.T, b *browser) {
+	b.open(write(t, workload(t, borrowing), evicting))
+	assert.Equal(t, "Longest wait 48m 30s", b.text(".tile:nth-child(2)"))
+	b.click(`tr[data-job="guest"] .is-state`)
+	assert.Regexp(t, `^0s Submitted\.\|0s 2 tasks started on n-0 and n-1\.\|`+
+		`1h 48m 2 tasks evicted from n-0 and n-1 by reclaim for owner, with 3h 37m of work lost between them\. Open owner\|`+
+		`1h 48m Waited 30m\. Only 1 of the 2 tasks that must start together fits, for lack of GPU\..*\|2h 18m 2 tasks started.*\|4h 18m Done`, b.text(".entries li"))
+	b.click(".entries .job")
+	assert.Equal(t, "owner", b.text("#story-title"))
+	assert.Contains(t, b.text(".entries li.waited"), "It cannot evict guest by reclaim: it is in its cooldown until 1h 48m.")
+	assert.NotRegexp(t, `1970|\[`, b.text("#story"))
+	b.press("Escape")
+
+	b.focus(`.jobs .job[data-job="guest"]`)
+	b.press("Enter")
+	assert.Equal(t, "guest", b.text("#story-title"))
+	b.press("Enter")
+	assert.Equal(t, "guest", b.eval("document.activeElement.dataset.job"), "closing gives the focus back")
+}
+
+func classesAreCompared(t *testing.T, b *browser) {
+	b.open(write(t, workload(t, `
+nodes: [{name: n, resources: {gpu: 40}}]
+quotas: [{name: a}, {name: b}]
+jobs:
+  - {name: first, quota: a, priority: 1, resources: {gpu: 1}, runtime: 1h, annotations: {kai.scheduler/expected-runtime: 1h}}
+  - {name: large, quota: a, priority: 1, at: 1, tasks: 40, resources: {gpu: 1}, runtime: 1h}
+  - {name: small, quota: b, at: 2, resources: {gpu: 1}, runtime: 5h}`), "actions: allocate", "actions: allocate\ntiers: [{plugins: [{name: reservation}]}]"))
+	assert.Equal(t, "By number of tasks|By number of GPUs|By quota|By priority", b.text("[data-of-figure] caption"))
+	assert.Equal(t, "Up to 4 tasks 2 jobs 0s 59m 59s worse|Over 32 tasks 1 job 5h 59m 59s -80.0% better", b.text("[data-of-figure] .card:first-child tbody tr"))
+	assert.Contains(t, b.text(".findings li"), "Over 32 tasks: mean wait goes from 5h to 59m 59s. better")
+	b.focus("[data-state=figure]")
+	b.press("ArrowDown")
+	assert.Contains(t, b.text("[data-of-figure] .card:first-child tbody tr"), "2 jobs 0s 2h worse", "the longest wait")
+	b.focus("#jobs select")
+	b.press("ArrowDown")
+	assert.Equal(t, "+2h|−4h|same", b.text(".is-change"))
+}
+
+func aBurstExplainsIdleGPUs(t *testing.T, b *browser) {
+	b.open(write(t, workload(t, `
+nodes: [{name: a, copies: 2, resources: {gpu: 4, cpu: 8, memory: 64Gi}}, {name: b, resources: {gpu: 4, cpu: 64, memory: 24Gi}}]
+jobs: [{name: pod, copies: 12, resources: {gpu: 1, cpu: 4, memory: 8Gi}}]`), evicting))
+	assert.Equal(t, "5 of 12 GPUs are idle: 4 lack CPU beside them, and 1 memory.", b.text(".idle h3"))
+	assert.Contains(t, b.text(".groups li"), "5 jobs 1 GPU, 4 CPUs, 8 GiB such as pod-7 Too little CPU beside the free GPU Of the 3 nodes with 1 GPU free, 2 lack CPU and 1 lacks memory.")
+	assert.Empty(t, b.each(".plot", "(e) => 'a chart'"), "no time passes")
+	assert.Contains(t, b.text(".meter"), "GPUs in use 7|Capacity 12")
+	assert.NotContains(t, b.text(".tiles"), "Longest wait")
+	assert.True(t, strings.HasPrefix(b.text(".is-state"), "waiting|"))
+}
+
+func everythingFits(t *testing.T, b *browser) {
+	const misfits = `(e) => {
+		const box = e.getBoundingClientRect(), style = getComputedStyle(e);
+		const small = e.innerText?.trim() && parseFloat(style.fontSize) < 12;
+		const spills = e.matches(".card, td, th, dialog") && e.scrollWidth > e.clientWidth + 1;
+		return box.left < 0 || box.right > document.documentElement.clientWidth || small || spills ? e.outerHTML.slice(0, 100) : "";
+	}`
+	w := builtin.Workload()
+	w.Until, w.Jobs[1].Name = new(4*time.Hour), strings.Repeat("long", 60)
+	for _, runs := range []int{1, 2, 4, 7} {
+		configs := append([]string{builtin.Config + "# -" + strings.Repeat("long", 10)}, slices.Repeat([]string{evicting}, runs-1)...)
+		b.open(write(t, w, configs...))
+		for _, width := range []int{390, 1280} {
+			b.resize(width)
+			assert.Empty(t, strings.Trim(b.each("body *", misfits), "|"), "%d runs at %dpx", runs, width)
+			b.search("longlong")
+			b.click(jobNames)
+			assert.Empty(t, strings.Trim(b.each("dialog, dialog *", misfits), "|"), "the story of %d runs at %dpx", runs, width)
+			b.click("#close")
+			b.search(" ")
+		}
+	}
+	colours := strings.Split(b.each("#cluster figure:first-child .line", "(e) => getComputedStyle(e).stroke"), "|")
+	slices.Sort(colours)
+	assert.Len(t, slices.Compact(colours), 7)
+	assert.Equal(t, "true", b.eval(`document.querySelector(".plot").clientWidth > 1000`))
+}
+
+func searchAndSort(t *testing.T, b *browser) {
+	b.open(write(t, numbered(), evicting))
+	assert.Regexp(t, `^1098\|1097\|`, b.text(jobNames), "the longest waits, and not the job that never arrived")
+	b.click("[data-sort=wait]")
+	assert.Regexp(t, `^0\|1\|`, b.text(jobNames))
+	b.click("[data-sort=job]")
+	assert.Regexp(t, `^0\|1\|2\|.*\|9\|10\|11\|`, b.text(jobNames))
+	b.search("100")
+	assert.Equal(t, "100", b.text(jobNames))
+	b.click("#similar")
+	assert.Regexp(t, `^100\|1000\|1001\|`, b.text(jobNames))
+	b.search("NOT submitted")
+	assert.Equal(t, "1099", b.text(jobNames))
 	b.search("nothing-like-it")
 	assert.Equal(t, "No job matches", b.text("#count"))
-	b.search(" ")
-	b.eval("document.querySelectorAll('#columns button')[6].click()")
-	assert.Equal(t, "too-large|Second|"+markup, b.text(names), "sorted by wait")
+}
 
-	path, size := largePage(t, 0)
-	assert.Less(t, size, 5_000_000)
+func searchSurvivesLeaving(t *testing.T, b *browser) {
+	path := write(t, workload(t, borrowing), evicting)
 	b.open(path)
-	b.eval("next.click()")
-	assert.Equal(t, "101 to 200 of 100,000", b.text("#count"))
-	b.search("job-99999-")
-	assert.Equal(t, "job-99999-", b.text(names))
+	b.search("owner")
+	b.click(`nav a[href="#jobs"]`)
+	b.open(write(t, workload(t, borrowing), evicting))
+	for _, comeBack := range []string{"history.back()", "location.reload()"} {
+		b.navigate(func() { b.eval(comeBack) })
+		assert.Equal(t, []string{"owner", "owner"}, []string{b.eval("search.value"), b.text(jobNames)}, comeBack)
+	}
+}
 
-	assert.Empty(t, b.complaints)
-	b.eval("console.error('noticed')")
-	assert.Len(t, b.complaints, 1, "the test can see the console")
+func chartsReadOut(t *testing.T, b *browser) {
+	const guests = "#quotas figure:first-child "
+	b.open(write(t, workload(t, borrowing), evicting))
+	assert.Equal(t, "guests borrowed up to 4 GPUs, for 3h 49m in all", b.text(guests+"figcaption"))
+	b.point(guests+".plot", 0.1)
+	assert.Regexp(t, "^GPUs in use 6 Borrowed 4 Guarantee 2 Entitlement 6 At 0s$", b.text(guests+".readout"))
+	b.focus(guests + ".plot")
+	b.press("Home", "ArrowRight", "ArrowRight")
+	assert.Regexp(t, "^GPUs in use 0 Borrowed 0 .* At 1h 48m$", b.text(guests+".readout"))
+	b.press("End")
+	assert.Contains(t, b.eval("document.activeElement.ariaValueText"), "At the end, 4h 18m")
+
+	b.open(write(t, numbered(), evicting))
+	b.point(".plot", 0.001)
+	assert.Regexp(t, `^Waiting 1,09\d(\.\d)? Mean over 5.27s from 0s$`, b.text("#cluster figure:first-child .readout"))
+}
+
+func pagingKeepsFocus(t *testing.T, b *browser) {
+	b.open(write(t, numbered(), evicting))
+	b.search("10")
+	b.click("#similar")
+	b.focus("#next")
+	b.press(slices.Repeat([]string{"Enter"}, 7)...)
+	assert.Equal(t, "101 to 120 of 120", b.text("#count"))
+	assert.Equal(t, "next true", b.eval("document.activeElement.id + ' ' + document.activeElement.ariaDisabled"))
+	b.focus("[data-sort=job]")
+	b.press("Enter")
+	assert.Equal(t, "Job", b.eval("document.activeElement.textContent"))
+}
+
+func textStaysText(t *testing.T, b *browser) {
+	job := func(name string, priority int) sim.Job {
+		groups := []berth.Group{{Count: 1, Request: berth.Resources{markup: 2}}}
+		return sim.Job{Job: berth.Job{Name: name, Quota: markup, Priority: priority, Groups: groups}, At: time.Duration(priority) * time.Minute, Runtime: sim.Forever}
+	}
+	b.open(write(t, &sim.Workload{
+		Nodes:    []berth.Node{{Name: markup, Allocatable: berth.Resources{markup: 3}}},
+		Quotas:   []berth.Quota{{Name: markup}},
+		Jobs:     []sim.Job{job(markup, 0), job(markup+"2", 1)},
+		Warnings: []string{markup},
+	}, evicting+"\n# "+markup, evicting))
+	for _, selector := range []string{"h1", ".tile small", ".idle", ".groups .job", "#cluster figcaption", "#quotas figcaption", jobNames, "#warnings"} {
+		assert.Contains(t, b.text(selector), markup, selector)
+	}
+	b.click(".groups .job")
+	assert.Contains(t, b.text(".entries"), "Evicted from "+markup+" by preempt for "+markup+"2")
+	assert.Equal(t, "0", b.eval("document.images.length"))
+}
+
+func noJobs(t *testing.T, b *browser) {
+	b.open(write(t, &sim.Workload{}, evicting, evicting))
+	assert.Equal(t, "No job matches", b.text("#count"))
+}
+
+// largePage has jobs with random names, which do not compress.
+func largePage(t *testing.T, b *browser) {
+	random, w := rand.New(rand.NewPCG(1, 1)), &sim.Workload{}
+	for i := range 30_000 {
+		name := fmt.Sprintf("job-%d-", i)
+		for range 15 {
+			name += fmt.Sprintf("%x", random.Uint64())
+		}
+		w.Jobs = append(w.Jobs, sim.Job{Job: berth.Job{Name: name, Groups: []berth.Group{{Count: 1}}}})
+	}
+	b.open(write(t, w, "actions: allocate"))
+	assert.Regexp(t, "jobs that waited least are left out. Only the 1,000 jobs", b.text("#jobs > .aside"))
+	b.search("job-20000-")
+	b.click(jobNames)
+	assert.Contains(t, b.text("#story"), "-explain job-20000-")
 }

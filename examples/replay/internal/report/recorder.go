@@ -4,62 +4,74 @@ import (
 	"time"
 
 	"github.com/berth/berth/cache"
+	"github.com/berth/berth/examples/replay/internal/story"
 	"github.com/berth/berth/examples/replay/internal/summary"
 	"github.com/berth/berth/plugins/elasticquota"
-	"github.com/berth/berth/scheduler"
 	"github.com/berth/berth/scheduler/sim"
 )
 
 const (
 	// maxShares bounds the pairs of quota and resource that are followed.
-	maxShares = 5000
-	// sharesPerBucket is about how many shares are read within one bucket, so that
-	// a run with many quotas does not pay for all of them at every instant.
-	sharesPerBucket = 1000
+	maxShares = 2000
+	// sharesPerStep is about how many shares are read within one step of a long run,
+	// so that one with many quotas does not pay for all of them at every instant.
+	sharesPerStep = 1000
 )
 
 // A Recorder keeps what the page shows of one run.
 type Recorder struct {
-	resources    map[string]*series
-	resourceTime timeline
+	journal *story.Journal
+	summary *summary.Summary
 
-	shares      map[shareKey]*share
-	shareTime   timeline
+	time      timeline
+	waiting   *series
+	resources map[string]*use
+	shares    map[shareKey]*share
+
 	sharesStale bool
 	// sharesRead is how many shares the last reading went through.
 	sharesRead int
-
-	// reasons has a reason for each job that waited. Equal texts share memory.
-	reasons map[int]reason
-	texts   map[string]string
-	waiting map[string]sim.Waiting
-	result  *sim.Result
-	summary *summary.Summary
 }
 
-type reason struct{ code, text string }
+type use struct{ used, total *series }
 
 type shareKey struct{ quota, resource string }
 
 type share struct {
-	used, entitled, guaranteed *series
-	// largestPart is the most of the cluster's total that was ever used.
-	largestPart float64
+	used, entitled, guaranteed, borrowed *series
+	// borrowing is 1 while the quota uses more than its guarantee.
+	borrowing *series
+	// mostUsed and mostBorrowed are peaks, which a mean over a step would hide.
+	mostUsed, mostBorrowed float64
 }
 
-// NewRecorder returns a recorder for one run.
-func NewRecorder() *Recorder {
-	return &Recorder{
-		resources: map[string]*series{}, resourceTime: newTimeline(), shares: map[shareKey]*share{}, shareTime: newTimeline(),
-		reasons: map[int]reason{}, texts: map[string]string{}, waiting: map[string]sim.Waiting{},
+// NewRecorder returns a recorder for one run of w.
+func NewRecorder(w *sim.Workload) *Recorder {
+	jobs := make([]int, len(w.Jobs))
+	for i := range jobs {
+		jobs[i] = i
 	}
+	r := &Recorder{journal: story.New(w, jobs), resources: map[string]*use{}, shares: map[shareKey]*share{}}
+	r.waiting = r.time.newSeries()
+	return r
 }
 
-// Instant is for [sim.OnInstant]. It asks why a job waits only once, when it begins to.
-func (r *Recorder) Instant(now sim.Instant) {
+// Options returns what a run needs in order to be recorded.
+func (r *Recorder) Options() []sim.Option {
+	return append(r.journal.Options(), sim.OnInstant(r.instant))
+}
+
+// End gives the recorder what came of its run.
+func (r *Recorder) End(s *summary.Summary) {
+	r.summary = s
+	r.journal.End(s.Result, s.Backlog.Reasons())
+	r.time.advance(s.Result.End)
+}
+
+func (r *Recorder) instant(now sim.Instant) {
 	if !now.Quiet() {
-		r.resourceTime.advance(now.Time())
-		r.shareTime.advance(now.Time())
+		r.time.advance(now.Time())
+		r.waiting.now = float64(r.journal.Waiting())
 		r.sharesStale = true
 		now.View(r.readResources)
 	}
@@ -67,44 +79,41 @@ func (r *Recorder) Instant(now sim.Instant) {
 		r.sharesStale = false
 		now.View(r.readShares)
 	}
-	for job := range now.Touched() {
-		if _, known := r.reasons[job]; known {
-			continue
-		}
-		// A job whose tasks are leaving is touched again when they have left.
-		if why, waits := now.Waits(job); waits && why.Code != scheduler.CodeLeaving {
-			if r.texts[why.Reason] == "" {
-				r.texts[why.Reason] = why.Reason
-			}
-			r.reasons[job] = reason{why.Code, r.texts[why.Reason]}
-		}
-	}
 }
 
 // sharesDue reports whether the state from now until next covers a sampling time.
-// Those are evenly spaced, and each bucket has at least one.
+// Those are evenly spaced, and each step has at least one.
 func (r *Recorder) sharesDue(now, next time.Duration) bool {
-	interval := r.shareTime.width / time.Duration(max(sharesPerBucket/max(r.sharesRead, 1), 1))
-	return next == sim.Never || now == 0 || next/interval > now/interval
+	interval := r.time.width / time.Duration(max(sharesPerStep/max(r.sharesRead, 1), 1))
+	return interval == 0 || next == sim.Never || next/interval > now/interval
 }
 
 func (r *Recorder) readResources(c cache.Cluster) {
-	for _, s := range r.resourceTime.all {
-		s.now = 0
+	for _, u := range r.resources {
+		u.used.now, u.total.now = 0, 0
 	}
 	for resource := range c.Resources() {
-		if used, total := c.Used(resource), c.Total(resource); used > 0 && total > 0 {
-			if r.resources[resource.Name()] == nil {
-				r.resources[resource.Name()] = r.resourceTime.newSeries()
-			}
-			r.resources[resource.Name()].now = float64(used) / float64(total)
+		name := resource.Name()
+		if c.Total(resource) == 0 {
+			continue
 		}
+		if r.resources[name] == nil {
+			r.resources[name] = &use{r.time.newSeries(), r.time.newSeries()}
+		}
+		r.resources[name].used.now = exactly(c.Used, resource)
+		r.resources[name].total.now = float64(c.Total(resource))
 	}
 }
 
+// exactly reads an amount with each share of a device as its fraction.
+func exactly(amount func(cache.Resource) int64, r cache.Resource) float64 {
+	exact := r.Exact()
+	return float64(amount(exact)) / float64(exact.Unit())
+}
+
 func (r *Recorder) readShares(c cache.Cluster) {
-	for _, s := range r.shareTime.all {
-		s.now = 0
+	for _, s := range r.shares {
+		s.set(0, 0, 0)
 	}
 	r.sharesRead = 0
 	for _, each := range elasticquota.Shares(c) {
@@ -112,43 +121,26 @@ func (r *Recorder) readShares(c cache.Cluster) {
 		for resource := range c.Resources() {
 			r.sharesRead++
 			key := shareKey{each.Quota, resource.Name()}
-			used, entitled := float64(each.Used[key.resource]), float64(each.Entitlement[key.resource])
-			s, guaranteed := r.shares[key], float64(quota.Min(resource))
-			if s == nil {
-				if used+entitled+guaranteed == 0 || len(r.shares) == maxShares {
-					continue
-				}
-				s = &share{used: r.shareTime.newSeries(), entitled: r.shareTime.newSeries(), guaranteed: r.shareTime.newSeries()}
-				r.shares[key] = s
+			used, entitled, guaranteed := exactly(quota.Used, resource), float64(each.Entitlement[key.resource]), float64(quota.Min(resource))
+			if r.shares[key] == nil && used+entitled+guaranteed > 0 && len(r.shares) < maxShares {
+				r.shares[key] = newShare(&r.time)
 			}
-			s.used.now, s.entitled.now, s.guaranteed.now = used, entitled, guaranteed
-			s.largestPart = max(s.largestPart, used/float64(max(c.Total(resource), 1)))
+			if s := r.shares[key]; s != nil {
+				s.set(used, entitled, guaranteed)
+			}
 		}
 	}
 }
 
-// End gives the recorder what came of its run.
-func (r *Recorder) End(result *sim.Result, s *summary.Summary) {
-	r.result, r.summary = result, s
-	for _, w := range result.Waiting {
-		r.waiting[w.Job] = w
-	}
+func newShare(t *timeline) *share {
+	return &share{used: t.newSeries(), entitled: t.newSeries(), guaranteed: t.newSeries(), borrowed: t.newSeries(), borrowing: t.newSeries()}
 }
 
-// standing says where job number i stands at the end, and why it waited.
-func (r *Recorder) standing(job *sim.Job, i int) (state string, why reason) {
-	if w, waits := r.waiting[job.Name]; waits {
-		return "waiting", reason{w.Code, w.Reason}
+func (s *share) set(used, entitled, guaranteed float64) {
+	s.used.now, s.entitled.now, s.guaranteed.now = used, entitled, guaranteed
+	s.borrowed.now, s.borrowing.now = max(used-guaranteed, 0), 0
+	if used > guaranteed {
+		s.borrowing.now = 1
 	}
-	switch outcome := r.result.Jobs[i]; {
-	case outcome.Finished != sim.Never:
-		state = "finished"
-	case outcome.Removed:
-		state = "removed"
-	case job.At > r.result.End:
-		state = "not submitted"
-	default:
-		state = "running"
-	}
-	return state, r.reasons[i]
+	s.mostUsed, s.mostBorrowed = max(s.mostUsed, used), max(s.mostBorrowed, s.borrowed.now)
 }

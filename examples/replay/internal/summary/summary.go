@@ -2,8 +2,10 @@
 package summary
 
 import (
+	"slices"
 	"time"
 
+	"github.com/berth/berth/examples/replay/internal/backlog"
 	"github.com/berth/berth/scheduler/sim"
 )
 
@@ -17,21 +19,33 @@ type Summary struct {
 	Jobs              int                `json:"jobs"`
 	StartedJobs       int                `json:"started_jobs"`
 	FinishedJobs      int                `json:"finished_jobs"`
+	FailedJobs        int                `json:"failed_jobs"`
 	Binds             int                `json:"binds"`
 	Evictions         int                `json:"evictions"`
 	EvictionsByAction map[string]Loss    `json:"evictions_by_action"`
+	Lost              map[string]float64 `json:"lost_to_evictions"`
+	MeanQueued        float64            `json:"mean_queued_s"`
+	MaxQueued         float64            `json:"max_queued_s"`
 	MeanWait          float64            `json:"mean_wait_s"`
 	MaxWait           float64            `json:"max_wait_s"`
+	MeanTurnaround    float64            `json:"mean_turnaround_s"`
 	MeanSlowdown      float64            `json:"mean_bounded_slowdown"`
-	End               float64            `json:"end_s"`
-	Allocated         map[string]float64 `json:"allocated"`
-	Waiting           []sim.Waiting      `json:"waiting"`
-	Warnings          []string           `json:"warnings"`
-	SchedulerSeconds  float64            `json:"scheduler_seconds"`
+	// Actual is there if the trace says how long its jobs really waited.
+	Actual           *Actual            `json:"actual,omitempty"`
+	End              float64            `json:"end_s"`
+	Allocated        map[string]float64 `json:"allocated"`
+	Waiting          []Waiting          `json:"waiting"`
+	Warnings         []string           `json:"warnings"`
+	SchedulerSeconds float64            `json:"scheduler_seconds"`
+	MaxCycleSeconds  float64            `json:"max_cycle_seconds"`
 	// Mismatches are the scenario's expectations that do not hold.
 	Mismatches []string `json:"mismatches,omitempty"`
 	// Story is that of the job named by -explain.
 	Story []string `json:"story,omitempty"`
+
+	// Result is what the figures come from.
+	Result  *sim.Result      `json:"-"`
+	Backlog *backlog.Backlog `json:"-"`
 }
 
 // A Loss is what one action's evictions cost.
@@ -40,31 +54,102 @@ type Loss struct {
 	Seconds float64 `json:"lost_s"`
 }
 
+// Actual is the waits that a site's jobs really had.
+type Actual struct {
+	MeanWait float64 `json:"mean_wait_s"`
+	MaxWait  float64 `json:"max_wait_s"`
+	// Waits has each job's.
+	Waits []time.Duration `json:"-"`
+}
+
+// Waiting is a job that is below its minimum at the end.
+type Waiting struct {
+	sim.Waiting
+}
+
 // New returns the summary of a run of w under the named configuration. No list
 // or map that is always written is nil, so a script never meets a null.
 func New(config string, w *sim.Workload, r *sim.Result) *Summary {
+	var all tally
+	for i := range w.Jobs {
+		all.add(w, r, i)
+	}
 	s := &Summary{
-		Config: config, Nodes: len(w.Nodes), Jobs: len(w.Jobs), Binds: r.Binds, Evictions: r.Evictions,
-		EvictionsByAction: map[string]Loss{}, End: r.End.Seconds(), Allocated: r.Allocated,
-		Waiting: append([]sim.Waiting{}, r.Waiting...), Warnings: append([]string{}, r.Warnings...),
-		SchedulerSeconds: r.SchedulerTime.Seconds(),
+		Config: config, Nodes: len(w.Nodes), Jobs: len(w.Jobs),
+		StartedJobs: all.firstStart.count, FinishedJobs: all.turnaround.count, FailedJobs: all.failed,
+		Binds: r.Binds, Evictions: r.Evictions, EvictionsByAction: map[string]Loss{}, Lost: map[string]float64{},
+		MeanQueued: all.queued.mean(), MaxQueued: all.queued.most,
+		MeanWait: all.firstStart.mean(), MaxWait: all.firstStart.most,
+		MeanTurnaround: all.turnaround.mean(), MeanSlowdown: all.slowdown.mean(),
+		End: r.End.Seconds(), Allocated: r.Allocated,
+		Waiting: make([]Waiting, len(r.Waiting)), Warnings: append([]string{}, r.Warnings...),
+		SchedulerSeconds: r.SchedulerTime.Seconds(), MaxCycleSeconds: r.MaxCycle.Seconds(),
+		Result: r, Backlog: backlog.New(w, r),
+	}
+	for i, waiting := range r.Waiting {
+		s.Waiting[i].Waiting = waiting
 	}
 	for action, loss := range r.Losses {
 		s.EvictionsByAction[action] = Loss(loss)
 	}
-	for i, outcome := range r.Jobs {
-		job := &w.Jobs[i]
-		if outcome.Started != sim.Never {
-			wait := (outcome.Started - job.At).Seconds()
-			s.StartedJobs++
-			s.MeanWait, s.MaxWait = s.MeanWait+wait, max(s.MaxWait, wait)
-		}
-		if outcome.Finished != sim.Never {
-			s.FinishedJobs++
-			s.MeanSlowdown += max(1, float64(outcome.Finished-job.At)/float64(max(job.Runtime, slowdownFloor)))
+	for resource, usage := range r.Usage {
+		if usage.Held > 0 {
+			s.Lost[resource] = usage.Lost / usage.Held
 		}
 	}
-	s.MeanWait /= float64(max(s.StartedJobs, 1))
-	s.MeanSlowdown /= float64(max(s.FinishedJobs, 1))
 	return s
+}
+
+// NewActual returns the figures of real waits, or nil if there are none.
+func NewActual(waits []time.Duration) *Actual {
+	if len(waits) == 0 {
+		return nil
+	}
+	var all sample
+	for _, wait := range waits {
+		all.add(wait.Seconds())
+	}
+	return &Actual{MeanWait: all.mean(), MaxWait: slices.Max(waits).Seconds(), Waits: waits}
+}
+
+// A sample is some numbers, none of them negative.
+type sample struct {
+	count     int
+	sum, most float64
+}
+
+func (s *sample) add(value float64) {
+	s.count++
+	s.sum += value
+	s.most = max(s.most, value)
+}
+
+func (s sample) mean() float64 { return s.sum / float64(max(s.count, 1)) }
+
+// A tally is how some jobs fared in one run. Times are in seconds.
+type tally struct {
+	queued, firstStart, turnaround, slowdown sample
+	unstarted, evictions, failed             int
+}
+
+func (t *tally) add(w *sim.Workload, r *sim.Result, i int) {
+	job, outcome := &w.Jobs[i], r.Jobs[i]
+	if job.At > r.End {
+		return
+	}
+	t.queued.add(outcome.Queued.Seconds())
+	t.evictions += outcome.Evictions
+	if outcome.Failed {
+		t.failed++
+	}
+	if outcome.Started == sim.Never {
+		t.unstarted++
+	} else {
+		t.firstStart.add((outcome.Started - job.At).Seconds())
+	}
+	if outcome.Finished != sim.Never {
+		took := outcome.Finished - job.At
+		t.turnaround.add(took.Seconds())
+		t.slowdown.add(max(1, float64(took)/float64(max(job.Runtime, slowdownFloor))))
+	}
 }

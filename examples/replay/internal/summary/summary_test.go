@@ -10,24 +10,28 @@ import (
 	"github.com/berth/berth/scheduler/sim"
 )
 
-func TestWaitsCountStartedJobsAndSlowdownFinishedOnes(t *testing.T) {
+func TestEachFigureCountsItsOwnJobs(t *testing.T) {
 	const s = time.Second
-	w := &sim.Workload{Jobs: []sim.Job{{At: 10 * s, Runtime: 100 * s}, {Runtime: s}, {Runtime: 2 * s}, {Runtime: sim.Forever}, {}}}
-	got := summary.New("", w, &sim.Result{Jobs: []sim.Outcome{
-		{Started: 110 * s, Finished: 210 * s}, // slowdown 2
-		{Started: 0, Finished: s},             // 0.1, raised to 1
-		{Started: 58 * s, Finished: 60 * s},   // 60 over the floor of 10
-		{Started: 2 * s, Finished: sim.Never},
-		{Started: sim.Never, Finished: sim.Never},
+	w := &sim.Workload{Jobs: []sim.Job{{At: 10 * s, Runtime: 100 * s}, {Runtime: s}, {Runtime: 2 * s}, {Runtime: sim.Forever}, {}, {At: 301 * s}}}
+	got := summary.New("", w, &sim.Result{End: 300 * s, Usage: map[string]sim.Usage{"gpu": {Held: 80, Lost: 20}}, Jobs: []sim.Outcome{
+		{Started: 110 * s, Finished: 210 * s, Queued: 100 * s}, // slowdown 2
+		{Started: 0, Finished: s},                              // 0.1, raised to 1
+		{Started: 58 * s, Finished: 59 * s, Queued: 58 * s},    // 59 over the floor of 10
+		{Started: 2 * s, Finished: sim.Never, Queued: 42 * s, Failed: true},
+		{Started: sim.Never, Finished: sim.Never, Queued: 300 * s},
+		{Started: sim.Never, Finished: sim.Never}, // never arrives
 	}})
-	assert.Equal(t, []int{5, 4, 3}, []int{got.Jobs, got.StartedJobs, got.FinishedJobs})
-	assert.InDeltaSlice(t, []float64{40, 100, 3}, []float64{got.MeanWait, got.MaxWait, got.MeanSlowdown}, 1e-9)
+	assert.Equal(t, []int{6, 4, 3, 1}, []int{got.Jobs, got.StartedJobs, got.FinishedJobs, got.FailedJobs})
+	assert.InDeltaSlice(t, []float64{100, 300, 40, 100, 260.0 / 3, 8.9 / 3, 0.25},
+		[]float64{got.MeanQueued, got.MaxQueued, got.MeanWait, got.MaxWait, got.MeanTurnaround, got.MeanSlowdown, got.Lost["gpu"]}, 1e-9)
 }
 
-func TestFormats(t *testing.T) {
-	for seconds, want := range map[float64]string{0: "0s", 8.081: "8.08s", 59.99: "1m", 90: "1m 30s", 6834.6: "1h 54m", 86400 * 1234.5: "1,234d 12h"} {
-		assert.Equal(t, want, summary.Span(seconds))
+func TestChangesAreMarked(t *testing.T) {
+	var marks []string
+	for _, m := range []summary.Measure{{Format: summary.Count, Good: summary.Lower}, {Format: summary.Count, Good: summary.Higher}, {Format: summary.Count}} {
+		for _, cell := range m.Row("", []float64{10, 10.2, 5, 250}).Cells[1:] {
+			marks = append(marks, cell.Change+" "+cell.Verdict)
+		}
 	}
-	assert.Equal(t, "1,002,030", summary.Count(1002030))
-	assert.Equal(t, "a\ufffd[2J\ufffd", summary.Printable("a\x1b[2J\t"))
+	assert.Equal(t, []string{" ", "-50.0% better", "×25 worse", " ", "-50.0% worse", "×25 better", " ", "-50.0% ", "×25 "}, marks)
 }

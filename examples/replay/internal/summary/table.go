@@ -1,155 +1,112 @@
 package summary
 
 import (
-	"cmp"
 	"fmt"
-	"io"
-	"maps"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
-	"github.com/berth/berth/scheduler/sim"
+	"github.com/berth/berth/examples/replay/internal/words"
 )
+
+// A Table lays figures of several runs of one workload side by side.
+type Table struct {
+	Title string
+	Rows  []Row
+	// Omitted counts the rows that were left out to keep it short.
+	Omitted int
+}
 
 // A Row is one figure of every run.
 type Row struct {
-	Label string
-	Cells []Cell
+	Label, Note string
+	Cells       []Cell
 }
 
 // A Cell is one figure of one run.
 type Cell struct {
-	Text string
-	// Change compares it with the first run's, such as "-14%", or is empty.
-	Change string
+	Value float64
+	Text  string
+	// Change compares it with the first run's, such as "-14%", and Verdict is
+	// "better" or "worse". Either may be empty.
+	Change, Verdict string
 }
 
-type table struct {
-	runs []*Summary
-	rows []Row
+// A Measure says how a figure is written, and which way is good.
+type Measure struct {
+	Format func(float64) string
+	Good   Direction
 }
 
-func (t *table) add(label string, format func(float64) string, figure func(*Summary) float64) {
-	row, base := Row{Label: label}, figure(t.runs[0])
-	for _, s := range t.runs {
-		cell := Cell{Text: format(figure(s))}
-		if base != 0 && cell.Text != format(base) {
-			cell.Change = fmt.Sprintf("%+.1f%%", 100*(figure(s)-base)/base)
+// A Direction is the sign of a change for the better.
+type Direction float64
+
+// The directions.
+const (
+	Lower   Direction = -1
+	Neither Direction = 0
+	Higher  Direction = 1
+)
+
+// Count writes a figure that is a whole number.
+func Count(n float64) string { return words.Count(int(n)) }
+
+// Row makes a row of one value for each run.
+func (m Measure) Row(label string, values []float64) Row {
+	row, base := Row{Label: label}, values[0]
+	for _, value := range values {
+		cell := Cell{Value: value, Text: m.Format(value)}
+		if cell.Text != m.Format(base) {
+			cell.Change, cell.Verdict = change(base, value), m.verdict(value-base)
 		}
 		row.Cells = append(row.Cells, cell)
 	}
-	t.rows = append(t.rows, row)
+	return row
 }
 
-func (t *table) count(label string, figure func(*Summary) int) {
-	t.add(label, func(n float64) string { return Count(int(n)) }, func(s *Summary) float64 { return float64(figure(s)) })
-}
-
-func printf(format string) func(float64) string {
-	return func(f float64) string { return fmt.Sprintf(format, f) }
-}
-
-// keys returns the keys that one map has in any of the runs, in order.
-func keys[T any](runs []*Summary, of func(*Summary) map[string]T) []string {
-	all := map[string]T{}
-	for _, s := range runs {
-		maps.Copy(all, of(s))
+func change(base, value float64) string {
+	switch {
+	case base == 0:
+		return ""
+	case value >= 10*base:
+		return "×" + words.Count(int(value/base))
 	}
-	return slices.Sorted(maps.Keys(all))
+	return fmt.Sprintf("%+.1f%%", 100*(value-base)/base)
 }
 
-// Figures lays the main figures of runs of one workload side by side.
-func Figures(runs []*Summary) []Row {
-	t := table{runs: runs}
-	t.count("Jobs started", func(s *Summary) int { return s.StartedJobs })
-	t.count("Jobs finished", func(s *Summary) int { return s.FinishedJobs })
-	t.count("Jobs waiting at the end", func(s *Summary) int { return len(s.Waiting) })
-	t.count("Tasks bound", func(s *Summary) int { return s.Binds })
-	t.count("Tasks evicted", func(s *Summary) int { return s.Evictions })
-	t.add("Mean wait", Span, func(s *Summary) float64 { return s.MeanWait })
-	t.add("Longest wait", Span, func(s *Summary) float64 { return s.MaxWait })
-	if slices.ContainsFunc(runs, func(s *Summary) bool { return s.FinishedJobs > 0 }) {
-		t.add("Mean bounded slowdown", printf("%.2f"), func(s *Summary) float64 { return s.MeanSlowdown })
+func (m Measure) verdict(difference float64) string {
+	switch gain := difference * float64(m.Good); {
+	case gain > 0:
+		return "better"
+	case gain < 0:
+		return "worse"
 	}
-	for _, name := range keys(runs, func(s *Summary) map[string]float64 { return s.Allocated }) {
-		if slices.ContainsFunc(runs, func(s *Summary) bool { return s.Allocated[name] > 0 }) {
-			t.add(name+" in use at the end", printf("%.1f%%"), func(s *Summary) float64 { return 100 * s.Allocated[name] })
-		}
-	}
-	t.add("Simulated time", Span, func(s *Summary) float64 { return s.End })
-	t.add("Time in the scheduler", printf("%.3fs"), func(s *Summary) float64 { return s.SchedulerSeconds })
-	return t.rows
+	return ""
 }
 
-// Losses lays the evictions of each action side by side.
-func Losses(runs []*Summary) []Row {
-	t := table{runs: runs}
-	for _, action := range keys(runs, func(s *Summary) map[string]Loss { return s.EvictionsByAction }) {
-		t.count(action+": tasks evicted", func(s *Summary) int { return s.EvictionsByAction[action].Tasks })
-		t.add(action+": work lost", Span, func(s *Summary) float64 { return s.EvictionsByAction[action].Seconds })
-	}
-	return t.rows
+// IsZero reports whether the figure is zero in every run.
+func (r Row) IsZero() bool {
+	return !slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Value != 0 })
 }
 
-// Print writes runs of the named workload for a terminal.
-func Print(w io.Writer, workload string, runs []*Summary) error {
-	out := &strings.Builder{}
-	fmt.Fprintf(out, "%s: %s, %s\n\nConfiguration", Printable(workload), Counted(runs[0].Nodes, "node"), Counted(runs[0].Jobs, "job"))
-	for _, s := range runs {
-		fmt.Fprintf(out, "\t%s", Printable(s.Config))
-	}
-	for _, row := range slices.Concat(Figures(runs), Losses(runs)) {
-		fmt.Fprintf(out, "\n%s", Printable(row.Label))
+// Peak returns the largest value in the table.
+func (t Table) Peak() (peak float64) {
+	for _, row := range t.Rows {
 		for _, cell := range row.Cells {
-			fmt.Fprintf(out, "\t%s", cell.Text)
-			if cell.Change != "" {
-				fmt.Fprintf(out, " (%s)", cell.Change)
-			}
+			peak = max(peak, cell.Value)
 		}
 	}
-	fmt.Fprintln(out)
-	for _, s := range runs {
-		under := ""
-		if len(runs) > 1 {
-			under = " with " + s.Config
-		}
-		printList(out, "Waiting at the end"+under, commonReasons(s.Waiting))
-		printList(out, "Story"+under, s.Story)
-	}
-	aligned := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	if _, err := io.WriteString(aligned, out.String()); err != nil {
-		return err
-	}
-	return aligned.Flush()
+	return peak
 }
 
-func printList(w *strings.Builder, title string, lines []string) {
-	if len(lines) > 0 {
-		fmt.Fprintf(w, "\n%s\n", Printable(title))
-	}
-	for _, line := range lines {
-		fmt.Fprintf(w, "  %s\n", Printable(line))
-	}
+// WithRows returns those of the tables that are not empty.
+func WithRows(tables ...Table) []Table {
+	return slices.DeleteFunc(tables, func(t Table) bool { return len(t.Rows) == 0 })
 }
 
-// commonReasons gives one example of each code, the most frequent first.
-func commonReasons(waiting []sim.Waiting) []string {
-	counts := map[string]int{}
-	var examples []sim.Waiting
-	for _, w := range waiting {
-		if counts[w.Code]++; counts[w.Code] == 1 {
-			examples = append(examples, w)
-		}
+// Each returns one value for each item.
+func Each[T any](items []T, value func(T) float64) []float64 {
+	values := make([]float64, len(items))
+	for i, item := range items {
+		values[i] = value(item)
 	}
-	slices.SortStableFunc(examples, func(a, b sim.Waiting) int { return cmp.Compare(counts[b.Code], counts[a.Code]) })
-	var lines []string
-	for _, w := range examples {
-		parts := []string{w.Job}
-		if others := counts[w.Code] - 1; others > 0 {
-			parts = append(parts, fmt.Sprintf("(and %s more like it)", Count(others)))
-		}
-		lines = append(lines, strings.Join(parts, " ")+": "+w.Reason)
-	}
-	return lines
+	return values
 }

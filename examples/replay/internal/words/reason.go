@@ -1,0 +1,130 @@
+package words
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/berth/berth/plugins/elasticquota"
+	"github.com/berth/berth/scheduler"
+	"github.com/berth/berth/scheduler/sim"
+)
+
+// A Why is an explanation in plain words.
+type Why struct {
+	// Cause is the main reason in a few words, the same for all jobs that have it.
+	Cause string
+	// Sentences has every reason, the main one first.
+	Sentences []string
+}
+
+// Explain puts an explanation in plain words. If room is not empty, it takes the
+// place of the sentence that counts the nodes which lack each resource.
+func Explain(e scheduler.Explanation, room string) Why {
+	if len(e.Reasons) == 0 {
+		return Why{Cause: "It is about to start"}
+	}
+	why := Why{Cause: cause(e.Reasons[0])}
+	for _, r := range slices.Concat(e.Reasons, e.Notes) {
+		text := sentence(r)
+		if aboutRoom(r) {
+			text = cmp.Or(room, roomSentence(e.Reasons))
+		}
+		if !slices.Contains(why.Sentences, text) {
+			why.Sentences = append(why.Sentences, text)
+		}
+	}
+	return why
+}
+
+var causes = map[string]string{
+	scheduler.CodeLeaving:           "Its own tasks are still stopping",
+	scheduler.CodeBackoff:           "Backing off after a failure",
+	scheduler.CodeNominated:         "Others are leaving its room",
+	scheduler.CodeClaimed:           "The room is held for another job",
+	scheduler.CodeSelector:          "Too few nodes match its selector",
+	scheduler.CodeTaint:             "Nodes are tainted",
+	scheduler.CodeCordoned:          "Nodes are cordoned",
+	scheduler.CodeGang:              "Only part of the gang fits",
+	scheduler.CodeBudget:            "The search for victims gave up",
+	elasticquota.CodeMax:            "Its quota is at its max",
+	elasticquota.CodeBorrow:         "Its quota has had its share",
+	elasticquota.CodeUnlent:         "Other quotas do not lend",
+	elasticquota.CodeNoSurplus:      "Other quotas have nothing to give back",
+	elasticquota.CodeNonPreemptible: "Its quota's guarantee is used up",
+	"cooldown":                      "Jobs in its way are in their cooldown",
+	"reservation":                   "The room is reserved for an earlier job",
+	"proportional":                  "CPU and memory are kept for idle devices",
+	"impossible":                    "It could never fit",
+	"topology":                      "No domain has room for the gang",
+}
+
+func cause(r scheduler.Reason) string {
+	if r.Code == scheduler.CodeInsufficient && r.Resource != "" {
+		return "Too little free " + Resource(r.Resource)
+	}
+	return cmp.Or(causes[r.Code], Capital(strings.ReplaceAll(r.Code, "-", " ")))
+}
+
+// aboutRoom reports whether a reason is part of the one sentence on lack of room.
+func aboutRoom(r scheduler.Reason) bool {
+	return r.Plugin == "" && (r.Code == scheduler.CodeGang || r.Code == scheduler.CodeInsufficient && r.Nodes > 0)
+}
+
+// roomSentence leaves the nodes uncounted once part of a gang fits, since the
+// counts are of what is left after that part.
+func roomSentence(reasons []scheduler.Reason) string {
+	var gang scheduler.Reason
+	var lacked, counts []string
+	for _, r := range reasons {
+		switch {
+		case !aboutRoom(r):
+		case r.Code == scheduler.CodeGang:
+			gang = r
+		default:
+			lacked = append(lacked, Resource(r.Resource))
+			counts = append(counts, Resource(r.Resource)+" on "+Counted(r.Nodes, "node"))
+		}
+	}
+	if gang.Used > 0 {
+		text := fmt.Sprintf("Only %s of the %s tasks that must start together %s",
+			Count(int(gang.Used)), Count(int(gang.Requested)), Agree(int(gang.Used), "fits", "fit"))
+		if lacked != nil {
+			text += ", for lack of " + List(lacked)
+		}
+		return text + "."
+	}
+	text := "No node has room for it"
+	if gang.Requested > 0 {
+		text = "No node has room for even one of its " + Counted(int(gang.Requested), "task")
+	}
+	if counts != nil {
+		text += ": there is too little free " + List(counts)
+	}
+	return text + "."
+}
+
+func sentence(r scheduler.Reason) string {
+	text := cmp.Or(r.Message, strings.ReplaceAll(r.Code, "-", " "))
+	if r.Quota != "" {
+		text = "in quota " + r.Quota + ", " + text
+	}
+	if r.Nodes > 0 {
+		text = "on " + Counted(r.Nodes, "node") + ", " + text
+	}
+	switch {
+	case r.Victim != "":
+		text = fmt.Sprintf("it cannot evict %s by %s: %s", r.Victim, r.Action, text)
+	case r.Action != "":
+		text = fmt.Sprintf("it cannot %s: %s", r.Action, text)
+	}
+	if r.Plugin != "" && r.Resource != "" && r.Nodes == 0 {
+		text += fmt.Sprintf(" (it asks for %s, with %s of %s in use)",
+			Amount(r.Resource, float64(r.Requested)), Number(r.Resource, float64(r.Used)), Number(r.Resource, float64(r.Limit)))
+	}
+	if !r.Until.IsZero() {
+		text += " until " + Moment(r.Until.Sub(sim.Clock(0)))
+	}
+	return Capital(text) + "."
+}
