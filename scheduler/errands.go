@@ -3,132 +3,191 @@ package scheduler
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"sync"
+	"time"
 
-	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/internal/heap"
 )
 
-// An errand is one bind, or one eviction if Action is set.
-type errand Eviction
+// An errand is one call of an executor: an eviction if that is set, and else a bind.
+type errand struct {
+	bind     Bind
+	eviction *Eviction
+	priority int
+	// slot is the errand's position in its lane, while it waits there.
+	slot int
+	// cancel is set while the call is in flight.
+	cancel context.CancelCauseFunc
+	// overtaken is an eviction's bind that was not made. It is made after all if the eviction fails.
+	overtaken *errand
+}
+
+// report returns the report of an outcome of the errand.
+func (e *errand) report(outcome Outcome) Report {
+	if e.eviction != nil {
+		return e.eviction.Report(outcome)
+	}
+	return e.bind.Report(outcome)
+}
 
 type taskKey struct{ job, task string }
 
-// errands hands binds and evictions to a bounded number of workers. A task is in
-// ready, or with a worker, at most once. Its later errands wait in behind.
+func (e *errand) task() taskKey {
+	r := e.report(0)
+	return taskKey{r.Job, r.Task}
+}
+
+// A lane holds the errands of one kind that may start, and counts the calls that it may still make.
+type lane struct {
+	ready []*errand
+	free  int
+}
+
+// urgency puts higher priorities first, and then earlier decisions.
+var urgency = heap.Order[*errand]{
+	Less: func(a, b *errand) bool {
+		return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.report(0).Attempt, b.report(0).Attempt)) < 0
+	},
+	Moved: func(e *errand, slot int) { e.slot = slot },
+}
+
+// An ending is what became of an errand's call.
+type ending uint8
+
+const (
+	// settled is a call that succeeded, or was no longer needed.
+	settled ending = iota
+	refused
+	// interrupted is a call that was cancelled, so that its outcome is not known.
+	interrupted
+)
+
+// errOvertaken cancels the bind of a task that is now being evicted.
+var errOvertaken = errors.New("the task is being evicted")
+
+// errands makes a bounded number of calls at a time. Binds and evictions have a
+// lane each, so that neither waits for the other.
 type errands struct {
-	mu      sync.Mutex
-	ready   []errand
-	behind  map[taskKey][]errand
-	idle    int
-	work    func()
-	workers sync.WaitGroup
+	mu               sync.Mutex
+	binds, evictions lane
+	// byTask has each task's errands in order. The first is in its lane or in flight.
+	byTask map[taskKey][]*errand
+	calls  sync.WaitGroup
+
+	// These belong to the present Run.
+	ctx      context.Context
+	timeout  time.Duration
+	carryOut func(context.Context, *errand) ending
 }
 
-func (q *errands) start(ctx context.Context, s *Scheduler, exec Executor) {
-	if q.behind == nil {
-		q.behind = map[taskKey][]errand{}
-	}
-	q.idle = cmp.Or(exec.Concurrency, 16)
-	q.work = func() {
-		for e, ok := q.take(ctx); ok; e, ok = q.take(ctx) {
-			q.finish(e, s.carryOut(ctx, exec, e))
-		}
-	}
-	q.add(Plan{})
-}
-
-func (q *errands) add(plan Plan) {
+// open takes up what an earlier Run left undone.
+func (q *errands) open(ctx context.Context, exec Executor, carryOut func(context.Context, *errand) ending) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for _, e := range plan.Evictions {
-		q.push(errand(e))
+	if q.byTask == nil {
+		q.byTask = map[taskKey][]*errand{}
 	}
-	for _, b := range plan.Binds {
-		q.push(errand{Job: b.Job, Task: b.Task, Node: b.Node, Attempt: b.Attempt})
+	q.ctx, q.timeout, q.carryOut = ctx, exec.Timeout, carryOut
+	q.binds.free, q.evictions.free = exec.Concurrency, exec.Concurrency
+	q.dispatch()
+}
+
+func (q *errands) add(list []*errand) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, e := range list {
+		q.push(e)
 	}
-	for range min(q.idle, len(q.ready)) {
-		q.idle--
-		q.workers.Go(q.work)
+	q.dispatch()
+}
+
+func (q *errands) laneOf(e *errand) *lane {
+	if e.eviction != nil {
+		return &q.evictions
+	}
+	return &q.binds
+}
+
+// push puts an errand last for its task. An eviction does not wait for the bind whose
+// run it stops: it cancels one that is in flight, and takes the place of any other.
+func (q *errands) push(e *errand) {
+	list := q.byTask[e.task()]
+	if last := len(list) - 1; last >= 0 && e.stops(list[last]) {
+		if bind := list[last]; bind.cancel != nil {
+			bind.cancel(errOvertaken)
+		} else {
+			if last == 0 {
+				urgency.Remove(&q.binds.ready, bind.slot)
+			}
+			e.overtaken, list = bind, list[:last]
+		}
+	}
+	q.byTask[e.task()] = append(list, e)
+	if len(list) == 0 {
+		urgency.Push(&q.laneOf(e).ready, e)
 	}
 }
 
-func (q *errands) push(e errand) {
-	key := taskKey{e.Job, e.Task}
-	if later, busy := q.behind[key]; busy {
-		q.behind[key] = append(later, e)
+// stops reports whether e is the eviction of the run that other is to start.
+func (e *errand) stops(other *errand) bool {
+	return e.eviction != nil && other.eviction == nil && e.eviction.Bind == other.bind.Attempt
+}
+
+// dispatch starts every call for which there is room.
+func (q *errands) dispatch() {
+	for _, l := range []*lane{&q.evictions, &q.binds} {
+		for l.free > 0 && len(l.ready) > 0 && q.ctx.Err() == nil {
+			l.free--
+			q.start(urgency.Remove(&l.ready, 0))
+		}
+	}
+}
+
+// start makes a call. It gives up its room in the lane when it returns or its context
+// ends, so that even a call that ignores its deadline holds up only its own task.
+func (q *errands) start(e *errand) {
+	ctx, cancel := context.WithCancelCause(q.ctx)
+	ctx, stopTimer := context.WithTimeout(ctx, q.timeout)
+	e.cancel = cancel
+	q.calls.Add(1)
+	context.AfterFunc(ctx, func() {
+		defer q.calls.Done()
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.laneOf(e).free++
+		q.dispatch()
+	})
+	carryOut := q.carryOut
+	q.calls.Go(func() {
+		defer cancel(nil)
+		defer stopTimer()
+		q.finish(e, carryOut(ctx, e))
+	})
+}
+
+// finish lets the task's next errand into its lane.
+func (q *errands) finish(e *errand, end ending) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	e.cancel = nil
+	list := q.byTask[e.task()][1:]
+	switch {
+	case end == interrupted && len(list) > 0 && list[0].stops(e):
+		list[0].overtaken = e
+	case end == interrupted:
+		list = slices.Insert(list, 0, e)
+	case end == refused && e.overtaken != nil && len(list) > 0 && list[0].stops(e.overtaken):
+		list[0].overtaken = e.overtaken
+	case end == refused && e.overtaken != nil:
+		list = slices.Insert(list, 0, e.overtaken)
+	}
+	if len(list) == 0 {
+		delete(q.byTask, e.task())
 		return
 	}
-	q.behind[key], q.ready = nil, append(q.ready, e)
-}
-
-// take returns the next errand, or false if the worker is to end.
-func (q *errands) take(ctx context.Context) (e errand, ok bool) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if len(q.ready) == 0 || ctx.Err() != nil {
-		q.idle++
-		return e, false
-	}
-	e, q.ready = q.ready[0], q.ready[1:]
-	return e, true
-}
-
-func (q *errands) finish(e errand, done bool) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	key := taskKey{e.Job, e.Task}
-	switch later := q.behind[key]; {
-	case !done:
-		q.ready = slices.Insert(q.ready, 0, e)
-	case len(later) > 0:
-		q.ready, q.behind[key] = append(q.ready, later[0]), later[1:]
-	default:
-		delete(q.behind, key)
-	}
-}
-
-// carryOut does an errand and reports on it. It returns false if the end of ctx left the outcome unknown.
-func (s *Scheduler) carryOut(ctx context.Context, exec Executor, e errand) bool {
-	if !s.stillCurrent(e) {
-		return true
-	}
-	var err error
-	outcome, failed := Leaving, EvictionFailed
-	if e.Action == "" {
-		outcome, failed = Bound, BindFailed
-		err = exec.Bind(ctx, Bind{Job: e.Job, Task: e.Task, Node: e.Node, Attempt: e.Attempt})
-	} else {
-		err = exec.Evict(ctx, Eviction(e))
-	}
-	if err != nil {
-		if ctx.Err() != nil {
-			return false
-		}
-		outcome = failed
-		s.logFailure(ctx, fmt.Sprintf("%s: task %q of job %q", failed, e.Task, e.Job), err)
-	}
-	// The report has a token and an outcome, so it cannot be refused.
-	_ = s.Report(Eviction(e).Report(outcome))
-	return true
-}
-
-// stillCurrent reports whether the attempt is still open. One that has ended while
-// its errand waited must not touch the task's next attempt. A bind of a task that
-// its job no longer has is not made, and the task counts as exited.
-func (s *Scheduler) stillCurrent(e errand) (current bool) {
-	s.remove(func() {
-		j := s.store.Job(e.Job)
-		if j == nil {
-			return
-		}
-		t := j.Task(e.Task)
-		current = t != nil && t.Phase.Holds() && t.Token <= uint64(e.Attempt)
-		if current && e.Action == "" && t.Retired {
-			current = false
-			s.store.Report(e.Job, e.Task, uint64(e.Attempt), store.HasExited)
-		}
-	})
-	return current
+	q.byTask[e.task()] = list
+	urgency.Push(&q.laneOf(list[0]).ready, list[0])
+	q.dispatch()
 }

@@ -5,31 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/berth/berth"
 )
-
-// An Executor carries plans out for [Scheduler.Run]. Its functions are called
-// outside the scheduler's lock, so they may call the scheduler. They should return
-// soon after their context ends.
-type Executor struct {
-	// Store, unless nil, is given each plan that is not empty, in order, before
-	// any of it is carried out. After an error it is given the same plan again,
-	// with a backoff, and nothing new is planned meanwhile.
-	Store func(context.Context, Plan) error
-	// Bind starts a task. Run reports nil as [Bound], and an error as [BindFailed].
-	Bind func(context.Context, Bind) error
-	// Evict begins to stop a task. Run reports nil as [Leaving], and an error as
-	// [EvictionFailed]. The host itself reports [Exited] and [Finished].
-	Evict func(context.Context, Eviction) error
-	// Schedule, unless nil, is called in place of [Scheduler.Schedule], which it
-	// must call once, and whose plan it must return. With it a host can time
-	// cycles, see empty plans, or keep a cycle from falling between two of its calls.
-	Schedule func(now time.Time) Plan
-	// Concurrency bounds the calls of Bind and Evict in flight. Zero means 16.
-	// Calls for one task are made one at a time, in order.
-	Concurrency int
-}
 
 // ErrRunning is returned by [Scheduler.Run] while another Run is in progress.
 var ErrRunning = errors.New("the scheduler is already running")
@@ -40,6 +16,10 @@ type loop struct {
 	poke     chan struct{}
 	unstored *Plan
 	errands  errands
+	// storeFailure is the last error of Store, until that succeeds, and heldUp has the
+	// jobs whose binds wait for it. Like running, they are under the scheduler's lock.
+	storeFailure error
+	heldUp       map[string]bool
 }
 
 func (l *loop) wake() {
@@ -54,20 +34,18 @@ func (l *loop) wake() {
 // returns, none of its goroutines is left, and calling it again goes on where it
 // stopped. The host must not call Schedule meanwhile.
 func (s *Scheduler) Run(ctx context.Context, exec Executor) error {
-	if exec.Bind == nil || exec.Evict == nil || exec.Concurrency < 0 {
-		return &berth.Fault{Place: "executor", Cause: "needs Bind, Evict, and a concurrency that is not negative"}
+	exec, err := exec.withDefaults(s)
+	if err != nil {
+		return err
 	}
 	if !s.setRunning(true) {
 		return ErrRunning
 	}
 	defer s.setRunning(false)
-	if exec.Schedule == nil {
-		exec.Schedule = s.Schedule
-	}
 	ctx, cancel := context.WithCancel(ctx)
 	errands := &s.loop.errands
-	errands.start(ctx, s, exec)
-	defer errands.workers.Wait()
+	errands.open(ctx, exec, func(call context.Context, e *errand) ending { return s.carryOut(ctx, call, exec, e) })
+	defer errands.calls.Wait()
 	defer cancel()
 
 	for ctx.Err() == nil {
@@ -79,7 +57,7 @@ func (s *Scheduler) Run(ctx context.Context, exec Executor) error {
 			break
 		}
 		s.loop.unstored = nil
-		errands.add(plan)
+		errands.add(s.errandsOf(plan))
 		sleep(ctx, plan.NextWake, s.loop.poke)
 	}
 	return fmt.Errorf("scheduler stopped: %w", context.Cause(ctx))
@@ -103,7 +81,13 @@ func (s *Scheduler) storePlan(ctx context.Context, exec Executor, plan Plan) boo
 		return true
 	}
 	for wait := 50 * time.Millisecond; ctx.Err() == nil; wait = min(2*wait, 10*time.Second) {
-		err := exec.Store(ctx, plan)
+		call, cancel := context.WithTimeout(ctx, exec.Timeout)
+		err := guarded(call, s, exec.Store, plan)
+		cancel()
+		if err != nil && ctx.Err() != nil {
+			break
+		}
+		s.noteStoring(plan, err)
 		if err == nil {
 			return true
 		}
@@ -113,8 +97,25 @@ func (s *Scheduler) storePlan(ctx context.Context, exec Executor, plan Plan) boo
 	return false
 }
 
+func (s *Scheduler) noteStoring(plan Plan, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.loop.storeFailure = err
+	if err == nil {
+		s.loop.heldUp = nil
+		return
+	}
+	s.tally.Counter("store_failures_total").Add(1)
+	if s.loop.heldUp == nil {
+		s.loop.heldUp = map[string]bool{}
+		for _, b := range plan.Binds {
+			s.loop.heldUp[b.Job] = true
+		}
+	}
+}
+
 func (s *Scheduler) logFailure(ctx context.Context, what string, err error) {
-	if s.logger != nil && ctx.Err() == nil {
+	if s.logger != nil {
 		s.logger.WarnContext(ctx, what, "error", err)
 	}
 }

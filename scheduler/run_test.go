@@ -22,13 +22,13 @@ import (
 // flaky is a slow cluster that fails a fifth of all calls. Its tasks run for a minute.
 type flaky struct {
 	*host
-	mu       sync.Mutex
-	random   *rand.Rand
-	running  map[string]scheduler.Attempt
-	finished map[string]bool
-	storedTo atomic.Uint64
-	inFlight atomic.Int32
-	timers   sync.WaitGroup
+	mu                sync.Mutex
+	random            *rand.Rand
+	running           map[string]scheduler.Attempt
+	finished          map[string]bool
+	storedTo          atomic.Uint64
+	binding, evicting atomic.Int32
+	timers            sync.WaitGroup
 }
 
 const concurrency = 4
@@ -48,9 +48,9 @@ func (f *flaky) call(ctx context.Context) error {
 	return nil
 }
 
-func (f *flaky) act(ctx context.Context, attempt scheduler.Attempt) error {
-	defer f.inFlight.Add(-1)
-	assert.LessOrEqual(f.t, int(f.inFlight.Add(1)), concurrency)
+func (f *flaky) act(ctx context.Context, inFlight *atomic.Int32, attempt scheduler.Attempt) error {
+	defer inFlight.Add(-1)
+	assert.LessOrEqual(f.t, int(inFlight.Add(1)), concurrency)
 	assert.LessOrEqual(f.t, uint64(attempt), f.storedTo.Load(), "acted before the plan was stored")
 	return f.call(ctx)
 }
@@ -80,7 +80,7 @@ func (f *flaky) executor() scheduler.Executor {
 			return err
 		},
 		Bind: func(ctx context.Context, b scheduler.Bind) error {
-			if err := f.act(ctx, b.Attempt); err != nil {
+			if err := f.act(ctx, &f.binding, b.Attempt); err != nil {
 				return err
 			}
 			f.mu.Lock()
@@ -91,7 +91,7 @@ func (f *flaky) executor() scheduler.Executor {
 			return nil
 		},
 		Evict: func(ctx context.Context, e scheduler.Eviction) error {
-			err := f.act(ctx, e.Attempt)
+			err := f.act(ctx, &f.evicting, e.Attempt)
 			if err == nil {
 				f.stop(5*time.Second, e.Report(scheduler.Exited))
 			}
@@ -125,7 +125,7 @@ func TestRunWithManyCallersAndAFlakyExecutor(t *testing.T) {
 		for range 200 {
 			ctx, cancel := context.WithTimeout(t.Context(), 37*time.Second)
 			require.ErrorIs(t, f.Run(ctx, f.executor()), context.DeadlineExceeded)
-			require.Zero(t, f.inFlight.Load())
+			require.Zero(t, f.binding.Load()+f.evicting.Load())
 			cancel()
 		}
 		wg.Wait()
