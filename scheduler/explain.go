@@ -3,7 +3,6 @@ package scheduler
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/berth/berth/internal/store"
@@ -11,7 +10,6 @@ import (
 	"github.com/berth/berth/scheduler/internal/cycle"
 	"github.com/berth/berth/scheduler/internal/evict"
 	"github.com/berth/berth/scheduler/internal/hook"
-	"github.com/berth/berth/scheduler/internal/place"
 )
 
 // Explain says where a job stands, and why it waits.
@@ -171,38 +169,6 @@ func (s *Scheduler) searchReason(search evict.Failure) (Reason, bool) {
 		r.Message = "no preemptible task of lower priority runs beside it"
 	}
 	return r, r.Message != ""
-}
-
-// census lists why nodes did not take a task, the reason that holds for most nodes first.
-func (s *Scheduler) census(c *place.Census) (reasons []Reason) {
-	if !c.Taken {
-		return nil
-	}
-	if s.store.Present == 0 {
-		return []Reason{{Code: CodeNoNodes, Message: "there are no nodes"}}
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Lacking)) {
-		reasons = append(reasons, Reason{Code: CodeInsufficient, Message: "insufficient " + name, Resource: name, Nodes: c.Lacking[name]})
-	}
-	for _, refused := range c.Refused {
-		r := reasonOf(refused.Veto)
-		r.Nodes = refused.Nodes
-		reasons = append(reasons, r)
-	}
-	reasons = append(reasons,
-		Reason{Code: CodeClaimed, Message: "the room is claimed by a nominated job", Nodes: c.Held},
-		Reason{Code: CodeSelector, Message: "the node selector does not match", Nodes: c.Barred[store.Selector]},
-		Reason{Code: CodeTaint, Message: "a taint is not tolerated", Nodes: c.Barred[store.Taint]},
-		Reason{Code: CodeCordoned, Message: "the node is cordoned", Nodes: c.Barred[store.Cordon]})
-	reasons = slices.DeleteFunc(reasons, func(r Reason) bool { return r.Nodes == 0 })
-	slices.SortStableFunc(reasons, func(a, b Reason) int { return cmp.Compare(b.Nodes, a.Nodes) })
-	if c.Needed > 1 {
-		reasons = append(reasons, Reason{
-			Code: CodeGang, Used: int64(c.Fitted), Requested: int64(c.Needed),
-			Message: fmt.Sprintf("%d of the %d tasks that the gang needs fit", c.Fitted, c.Needed),
-		})
-	}
-	return reasons
 }
 
 func (s *Scheduler) addNotes(e *Explanation, j *store.Job) {

@@ -141,6 +141,7 @@ func (s *Store) enroll(t *Task, sign int64) {
 			s.countSharer(t.Shape, int(sign))
 		}
 	}
+	s.enrollWatches(t, int(sign))
 	j := t.Job
 	if j == nil {
 		return

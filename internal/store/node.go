@@ -115,6 +115,7 @@ func (s *Store) setKind(n *Node, kind *Kind, event EventKind) {
 	for _, t := range tasks {
 		s.count(t, 1)
 	}
+	s.relabel(old, kind)
 	s.forgetIfUnused(old)
 	s.touch(n)
 	s.NodeSets++

@@ -33,6 +33,7 @@ type Store struct {
 	resourceTable
 	shapeTable
 	nodeTable
+	domainTable
 	quotaTable
 	demands
 

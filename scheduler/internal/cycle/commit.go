@@ -24,7 +24,7 @@ func (c *Cycle) commit(j *store.Job, p *solve.Proposal) {
 
 func (c *Cycle) bind(j *store.Job, p *solve.Proposal) {
 	for _, at := range p.Placed {
-		c.Store.Bind(at.Task, at.Node)
+		c.Store.BindAt(at.Task, at.Spot())
 		c.done.Bound = append(c.done.Bound, at.Task)
 	}
 	c.counts.binds.Add(int64(len(p.Placed)))
@@ -38,7 +38,7 @@ func (c *Cycle) bind(j *store.Job, p *solve.Proposal) {
 
 func (c *Cycle) claim(p *solve.Proposal) {
 	for _, at := range p.Placed {
-		c.Store.Claim(at.Task, at.Node, p.Action)
+		c.Store.ClaimAt(at.Task, at.Spot(), p.Action)
 		c.done.Nominated = append(c.done.Nominated, at.Task)
 	}
 	c.counts.nominations.Add(int64(len(p.Placed)))

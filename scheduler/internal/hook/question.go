@@ -74,7 +74,12 @@ type Device struct {
 type Assignment struct {
 	Task *store.Task
 	Node *store.Node
+	// Devices are those that it takes there, if they have been chosen.
+	Devices store.Devices
 }
+
+// Spot returns where the task goes.
+func (a Assignment) Spot() store.Spot { return store.Spot{Node: a.Node, Devices: a.Devices} }
 
 // A NodeSet is nodes that a plugin offers for all of a request's tasks.
 type NodeSet struct {

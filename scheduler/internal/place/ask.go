@@ -2,7 +2,6 @@ package place
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -23,81 +22,110 @@ type Attempt struct {
 }
 
 // An Ask is what a job needs placed next: what its minimum is missing, or one
-// extra. Its Request holds one choice and order of tasks at a time.
+// extra, or one slice of extras. Its Request holds one choice and order of tasks at a time.
 type Ask struct {
 	hook.Request
 	Attempt
 	// Need is how many tasks must be placed.
 	Need int
-	// Parts are the unplaced tasks by shape, the most constrained first. None has more than Need.
+	// Parts are the unplaced tasks by kind, the most constrained first. None has more than a choice could use.
 	Parts []Part
+	// Scope has the nodes that may be used. Nil is all of them.
+	Scope *store.Domain
+
 	// orders are permutations of Parts. There are none for a single part, or a single task.
 	orders [][]int
+	// spare is how many of the tasks may be of any part.
+	spare int
+	// ruled says that the job has rules, or that another task's bear on it. rules has those that were needed so far.
+	ruled bool
+	rules ruleCache
+	// patient says that the job is starting afresh, so that its patience applies.
+	patient bool
+	// wary says that some nodes come last for the job, and strict that they are left out for now.
+	wary, strict bool
 
 	tasks []*store.Task
 	total []store.Amount
 }
 
-// A Part is the tasks of one shape.
+// A Part is tasks that can stand in for each other: those of one shape or, where that matters, of one group.
 type Part struct {
 	Shape *store.Shape
 	Tasks []*store.Task
+	// Least is how many of them every choice has, for their group's minimum.
+	Least int
 	// slack is how many such tasks the empty cluster could hold, for each that there is.
 	slack float64
 }
 
 // Ask returns what a job that is ready needs placed. It is valid until the next call.
 func (p *Placer) Ask(j *store.Job, attempt Attempt) *Ask {
-	a := &p.ask
+	a, need := &p.ask, j.Need()
 	a.Attempt = attempt
-	missing := j.Missing()
-	a.Request = hook.Request{Store: p.store, Job: j, Extra: missing <= 0, Before: a.Before[:0]}
-	a.Need, a.Parts, a.orders = max(missing, 1), a.Parts[:0], nil
-	for _, g := range j.Groups {
-		if g.Shape != nil {
-			a.gather(g)
-		}
+	a.Request = hook.Request{Store: p.store, Job: j, Extra: need.Extra, Before: a.Before[:0]}
+	a.Need, a.spare, a.Parts, a.orders, a.Scope = need.Tasks, need.Tasks, a.Parts[:0], nil, nil
+	for _, own := range need.Groups {
+		a.spare -= own.Tasks
 	}
-	if len(a.Parts) > 1 && a.Need > 1 {
-		for i := range a.Parts {
-			a.Parts[i].slack = float64(p.capacity(a.Parts[i].Shape)) / float64(len(a.Parts[i].Tasks))
-		}
-		slices.SortStableFunc(a.Parts, func(a, b Part) int { return cmp.Compare(a.slack, b.slack) })
+	a.rules.reset()
+	a.ruled = j.HasRules() || p.store.HasWatches() && p.watched(j)
+	a.patient = j.In[store.Running] == 0 && len(j.Claims) == 0 && !need.Extra
+	a.wary, a.strict = p.wary(j), false
+	a.gather()
+	if len(a.Parts) > 1 && !a.Extra && a.Need > 1 {
+		p.sortParts(a.Parts)
 		a.orders = orders(len(a.Parts))
 	}
 	return a
 }
 
-func (a *Ask) gather(g *store.Group) {
-	i := slices.IndexFunc(a.Parts, func(p Part) bool { return p.Shape == g.Shape })
-	if i < 0 {
-		i = len(a.Parts)
-		a.Parts = slices.Grow(a.Parts, 1)[:i+1]
-		a.Parts[i] = Part{Shape: g.Shape, Tasks: a.Parts[i].Tasks[:0]}
+// gather makes the parts.
+func (a *Ask) gather() {
+	j := a.Job
+	var byShape map[*store.Shape]int
+	if len(j.Groups) > 1 && !a.ruled && !j.HasRoles() {
+		byShape = make(map[*store.Shape]int, len(j.Groups))
 	}
-	part := &a.Parts[i]
-	if part.Tasks = g.AppendUnplaced(part.Tasks, a.Need-len(part.Tasks)); len(part.Tasks) == 0 {
-		a.Parts = a.Parts[:i]
-	}
-}
-
-// capacity counts the tasks of a shape that the nodes could hold if they were empty.
-func (p *Placer) capacity(shape *store.Shape) (tasks int64) {
-	for _, k := range p.store.Kinds() {
-		if k.Accepts(shape) {
-			tasks = exact.Add(tasks, exact.Mul(Slots(k.Allocatable, shape), int64(k.Nodes)))
+	for _, g := range j.Groups {
+		if g.Shape == nil {
+			continue
+		}
+		i, shared := byShape[g.Shape]
+		if !shared {
+			i = len(a.Parts)
+			a.Parts = slices.Grow(a.Parts, 1)[:i+1]
+			a.Parts[i] = Part{Shape: g.Shape, Tasks: a.Parts[i].Tasks[:0]}
+		}
+		part := &a.Parts[i]
+		if j.HasRoles() && !a.Extra {
+			part.Least = max(j.GroupMissing(g), 0)
+		}
+		most := part.Least + a.spare
+		if a.Extra && a.ruled {
+			most = restOfSlice(j, g)
+		}
+		part.Tasks = g.AppendUnplaced(part.Tasks, most-len(part.Tasks))
+		if len(part.Tasks) == 0 {
+			a.Parts = a.Parts[:i]
+		} else if byShape != nil {
+			byShape[g.Shape] = i
 		}
 	}
-	return tasks
 }
 
-// Slots counts the tasks of a shape that fit in some room.
-func Slots(room store.Vector, shape *store.Shape) int64 {
-	slots := int64(math.MaxInt32)
-	for _, a := range shape.Request {
-		slots = min(slots, max(room.At(a.ID), 0)/a.Value)
+// sortParts puts first the parts for which the empty cluster has least room to spare.
+func (p *Placer) sortParts(parts []Part) {
+	for i := range parts {
+		var tasks int64
+		for k := range p.store.KindsFor(parts[i].Shape) {
+			if k.Accepts(parts[i].Shape) {
+				tasks = exact.Add(tasks, exact.Mul(k.EmptyRoom().Slots(parts[i].Shape), int64(k.Nodes)))
+			}
+		}
+		parts[i].slack = float64(tasks) / float64(len(parts[i].Tasks))
 	}
-	return slots
+	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(a.slack, b.slack) })
 }
 
 // orders returns permutations of n things: the plain order, then each other thing first, then the rest.
@@ -124,7 +152,7 @@ func orders(n int) (list [][]int) {
 	return list
 }
 
-// Unlike reports whether the tasks differ in shape and are placed together, so that their order matters.
+// Unlike reports whether tasks of several parts are placed together, so that their order matters.
 func (a *Ask) Unlike() bool { return a.orders != nil }
 
 // Choices returns how many choices and orders of tasks there are to try.
@@ -141,17 +169,46 @@ func (a *Ask) Choose(i int) {
 		a.Use(a.Parts[i].Tasks)
 		return
 	}
+	a.useCounts(a.orders[i], a.counts(a.orders[i]))
+}
+
+// counts returns how many tasks each part gives if the earlier ones of an order
+// give all that they can: in whole slices of their groups, unless that falls short.
+func (a *Ask) counts(order []int) []int {
+	counts, spare := make([]int, len(a.Parts)), a.spare
+	for i := range a.Parts {
+		counts[i] = a.Parts[i].Least
+	}
+	for _, whole := range [...]bool{true, false} {
+		for _, i := range order {
+			more := min(len(a.Parts[i].Tasks)-counts[i], spare)
+			if whole && a.ruled {
+				g := a.Parts[i].Tasks[0].Group
+				more = max(more-(int(g.In[store.Running])+counts[i]+more)%sliceSize(g.Rules()), 0)
+			}
+			counts[i] += more
+			spare -= more
+		}
+	}
+	return counts
+}
+
+// useCounts puts in the request so many tasks of each part, in an order.
+func (a *Ask) useCounts(order, counts []int) {
 	a.tasks = a.tasks[:0]
-	for _, part := range a.orders[i] {
-		tasks := a.Parts[part].Tasks
-		a.tasks = append(a.tasks, tasks[:min(len(tasks), a.Need-len(a.tasks))]...)
+	for _, i := range order {
+		a.tasks = append(a.tasks, a.Parts[i].Tasks[:counts[i]]...)
 	}
 	a.Use(a.tasks)
 }
 
 // Use puts some tasks in the request.
 func (a *Ask) Use(tasks []*store.Task) {
-	if a.Tasks = tasks; len(tasks) == 1 {
+	a.Tasks = tasks
+	if a.Extra {
+		a.Need = max(len(tasks), 1)
+	}
+	if len(tasks) == 1 {
 		a.Total = tasks[0].Shape.Request
 		return
 	}

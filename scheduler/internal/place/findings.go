@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/berth/berth/internal/store"
-	"github.com/berth/berth/scheduler/internal/hook"
 )
 
 // Findings are the facts that the search for nodes met in one attempt. If the
@@ -24,6 +23,8 @@ type Findings struct {
 	PlacementRefused bool
 	// Related says that a constraint between tasks had a say, so that a change on any node may matter.
 	Related bool
+	// Personal says that the job's own rules or labels had a say, so that another of its class might fare better.
+	Personal bool
 	// Offered says that a plugin offered sets of nodes, which any change may alter.
 	Offered bool
 	// Until, unless zero, is when one of the core's own constraints eases by itself.
@@ -35,26 +36,3 @@ type Findings struct {
 
 // Reset empties the findings, keeping their memory.
 func (f *Findings) Reset() { *f = Findings{RefusedOn: store.Reuse(f.RefusedOn)} }
-
-// A Census says why no node took a task.
-type Census struct {
-	Taken bool
-	// Plain says that it is of idle room, with no claims lifted.
-	Plain bool
-	// Like, unless nil, is that of another job of the class, which may be copied.
-	Like *Census
-	// Fitted tasks of Needed had found a node before it.
-	Fitted, Needed int
-	// Barred, Lacking and Refused count nodes by what keeps the task off them.
-	Barred  map[store.Bar]int
-	Lacking map[string]int
-	Refused []Refused
-	// Held counts the nodes on which only other jobs' claims do.
-	Held int
-}
-
-// Refused is a cached filter's refusal with the number of nodes that it holds for.
-type Refused struct {
-	hook.Veto
-	Nodes int
-}

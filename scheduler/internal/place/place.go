@@ -1,4 +1,10 @@
-// Package place finds nodes for a gang, one task at a time, each seeing the earlier ones.
+// Package place is the one judge of whether a gang fits, and where.
+//
+// [Placer.Fit] works from the outside in. It tries each set of nodes that plugins
+// offer (scopes.go), in that each domain of the job's topology, and in that each
+// arrangement of the job's groups (arrange.go, search.go). A group with a topology
+// is then split over domains (domains.go), and each task takes its best node,
+// seeing those before it (node.go, terms.go).
 package place
 
 import (
@@ -14,111 +20,151 @@ import (
 type Placer struct {
 	store      *store.Store
 	hooks      *hook.Set
-	ranks      *rank.Ranks
+	finder     rank.Finder
 	exhaustive bool
 
-	ask    Ask
-	placed []hook.Assignment
-	gauge  store.Gauge
-	room   store.Vector
+	ask Ask
+	// placed are the tasks that have found a node so far, and watchers says that something looks at the whole placement.
+	placed   []hook.Assignment
+	watchers bool
+	bias     bias
+	sets     rank.LRU[string, offeredSet]
+	reader   store.RoomReader
+	room     store.Room
 }
 
 // New returns a placer. If exhaustive, it takes no shortcuts.
-func New(s *store.Store, hooks *hook.Set, ranks *rank.Ranks, exhaustive bool) *Placer {
-	return &Placer{store: s, hooks: hooks, ranks: ranks, exhaustive: exhaustive}
+func New(s *store.Store, hooks *hook.Set, finder rank.Finder, exhaustive bool) *Placer {
+	return &Placer{store: s, hooks: hooks, finder: finder, exhaustive: exhaustive}
 }
 
-// Fit returns the first of the ask's choices that is admitted and fits in a view.
+// Fit returns a placement of one of the ask's choices that is admitted, and fits in a view and in the ask's scope.
 func (p *Placer) Fit(a *Ask, view store.View) ([]hook.Assignment, bool) {
 	a.View = view
-	for i := range a.Choices() {
-		if a.Choose(i); p.try(a) {
-			return p.placed, true
-		}
+	fits := false
+	if !a.ruled && len(a.Hooks.NodeSets) == 0 {
+		fits = p.arrange(a)
+	} else {
+		p.placed = p.placed[:0]
+		fits = p.admitsAny(a) && p.fitInSets(a)
 	}
-	if !a.flexible() {
+	if !fits {
 		return nil, false
 	}
-	for _, order := range a.orders {
-		if p.fill(a, order) && p.try(a) {
+	return p.placed, true
+}
+
+// admitsAny reports whether some choice may be admitted, so that it is worth looking at domains.
+func (p *Placer) admitsAny(a *Ask) bool {
+	for i := range a.Choices() {
+		a.Choose(i)
+		if p.admit(a) {
+			return true
+		}
+	}
+	return a.flexible()
+}
+
+// fitInSets tries each set of nodes. Where domains or sets are chosen, it first does without the nodes that come last.
+func (p *Placer) fitInSets(a *Ask) bool {
+	sets := p.offered(a)
+	if a.wary && (len(sets) > 1 || a.hasTopology()) && p.fitStrictly(a, sets) {
+		return true
+	}
+	return p.fitInAny(a, sets, p.fitInScope)
+}
+
+func (p *Placer) fitStrictly(a *Ask, sets []*store.Domain) bool {
+	census := a.Found.Census
+	a.strict, a.Found.Census = true, nil
+	defer func() { a.strict, a.Found.Census = false, census }()
+	return p.fitInAny(a, sets, p.fitInScope)
+}
+
+// FitClaims is Fit for a job whose own claims have been lifted. It tries the claimed
+// tasks first, and as a last resort exactly where they were claimed. A job that
+// chose a domain or a set tries that first, since its victims were evicted there.
+func (p *Placer) FitClaims(a *Ask, view store.View) ([]hook.Assignment, bool) {
+	a.View = view
+	chose := a.ruled || len(a.Hooks.NodeSets) > 0
+	if chose && p.HoldsClaims(a, view) {
+		return p.placed, true
+	}
+	claimed := a.claimed()
+	if !chose && claimed != nil {
+		a.Use(claimed)
+		if p.try(a, p.putInOrder) {
 			return p.placed, true
 		}
 	}
-	return nil, false
-}
-
-// FitClaims is Fit for a job whose own claims have been lifted. It tries the
-// claimed tasks first, and as a last resort exactly where they were claimed.
-func (p *Placer) FitClaims(a *Ask, view store.View) ([]hook.Assignment, bool) {
-	a.View = view
-	if a.Use(a.Job.Claims); len(a.Tasks) == a.Need && p.try(a) {
-		return p.placed, true
-	}
-	if len(a.Parts) > 1 || len(a.Job.Claims) != a.Need {
+	// An extra that has claims is being moved, and no other task may take its place.
+	if !a.Extra && (chose || len(a.Parts) > 1 || claimed == nil) {
 		if placed, ok := p.Fit(a, view); ok {
 			return placed, true
 		}
 	}
-	ok := p.HoldsClaims(a, view)
+	ok := !chose && p.HoldsClaims(a, view)
 	return p.placed, ok
 }
 
-// HoldsClaims reports whether the job's lifted claims are still a good placement of what it is missing.
-func (p *Placer) HoldsClaims(a *Ask, view store.View) bool {
-	p.placed = p.placed[:0]
-	for _, t := range a.Job.Claims {
-		p.placed = append(p.placed, hook.Assignment{Task: t, Node: t.Nominated})
+// claimed returns the job's claimed tasks if they are extras or are what it needs, and otherwise nil.
+func (a *Ask) claimed() []*store.Task {
+	if claims := a.Job.Claims; len(claims) > 0 && (a.Extra || a.Job.Need().MetBy(claims)) {
+		return claims
 	}
-	return !a.Extra && len(p.placed) == a.Need && p.Holds(a, view, p.placed)
+	return nil
 }
 
-// Holds reports whether a given placement is admitted and fits in a view.
+// HoldsClaims reports whether the job's lifted claims are still a good placement of what it is missing, or of extras.
+func (p *Placer) HoldsClaims(a *Ask, view store.View) bool {
+	p.placed = p.placed[:0]
+	for _, t := range a.claimed() {
+		spot := t.ClaimedSpot()
+		p.placed = append(p.placed, hook.Assignment{Task: t, Node: spot.Node, Devices: spot.Devices})
+	}
+	return len(p.placed) > 0 && p.Holds(a, view, p.placed)
+}
+
+// Holds reports whether a given placement is admitted and fits in a view, under
+// all that Fit keeps to. It chooses devices for the assignments that name none.
 func (p *Placer) Holds(a *Ask, view store.View, placed []hook.Assignment) bool {
 	a.View = view
-	if a.UseAssigned(placed); a.Hooks.Admit(&a.Request) != nil {
+	a.UseAssigned(placed)
+	if a.Hooks.Admit(&a.Request) != nil || !p.inOneSet(a, placed) {
 		return false
 	}
 	defer p.store.Rollback(p.store.Mark())
-	for i, at := range placed {
-		if !p.Suits(a, at.Task, at.Node, view) {
+	checks := a.sliceChecks()
+	for i := range placed {
+		at := &placed[i]
+		if !p.inPlace(a, at.Task, at.Node, view, false) || !p.takes(a, at.Task, at.Node, view) {
 			return false
 		}
-		p.show(a, at, i == len(placed)-1)
+		if at.Devices == nil {
+			at.Devices = p.Spot(at.Task, at.Node, view).Devices
+		} else if !p.reader.Read(at.Node, view).FitsOn(at.Task.Shape, at.Devices) {
+			return false
+		}
+		if i < len(placed)-1 || len(checks)+len(a.Hooks.PlacementChecks) > 0 {
+			p.store.TryPlaceAt(at.Task, at.Spot())
+		}
 	}
-	return a.Hooks.CheckPlacement(&a.Request, placed) == nil
+	return slicesHold(checks) && a.Hooks.CheckPlacement(&a.Request, placed) == nil
 }
 
-// show places a task in the trial, unless nobody is left to see it.
-func (p *Placer) show(a *Ask, at hook.Assignment, last bool) {
-	if !last || len(a.Hooks.PlacementChecks) > 0 {
-		p.store.TryPlace(at.Task, at.Node)
-	}
+// inOneSet reports whether one of the sets that plugins offer has all of a placement.
+func (p *Placer) inOneSet(a *Ask, placed []hook.Assignment) bool {
+	return len(a.Hooks.NodeSets) == 0 || slices.ContainsFunc(p.offered(a), func(set *store.Domain) bool {
+		return !slices.ContainsFunc(placed, func(at hook.Assignment) bool { return !set.Has(at.Node) })
+	})
 }
 
-// try asks for admission of the request's tasks, and places them in order.
-func (p *Placer) try(a *Ask) bool {
+// admit asks for admission of the request's tasks.
+func (p *Placer) admit(a *Ask) bool {
 	if a.Hooks.Admit(&a.Request) != nil {
 		return false
 	}
 	p.Note(a)
-	if len(a.Tasks) > 1 && !p.exhaustive && a.Found.Census == nil && !p.totalRoom(a) {
-		return false
-	}
-	defer p.store.Rollback(p.store.Mark())
-	p.placed = p.placed[:0]
-	for i, t := range a.Tasks {
-		at := hook.Assignment{Task: t, Node: p.Best(a, t, a.View)}
-		if at.Node == nil {
-			p.takeCensus(t, a, i)
-			return false
-		}
-		p.placed = append(p.placed, at)
-		p.show(a, at, i == len(a.Tasks)-1)
-	}
-	if a.Hooks.CheckPlacement(&a.Request, p.placed) != nil {
-		a.Found.PlacementRefused = true
-		return false
-	}
 	return true
 }
 
@@ -131,40 +177,5 @@ func (p *Placer) Note(a *Ask) {
 
 // Filtered reports whether a cached filter has a say on any of the ask's tasks.
 func (p *Placer) Filtered(a *Ask) bool {
-	return slices.ContainsFunc(a.Parts, func(part Part) bool { return p.ranks.Judge(part.Shape).Filtered() })
-}
-
-// totalRoom reports whether the whole cluster has as much room as the request.
-func (p *Placer) totalRoom(a *Ask) bool {
-	for _, want := range a.Total {
-		room := p.store.Spare.At(want.ID)
-		if a.View == store.Later {
-			room += p.store.Releasing.At(want.ID)
-		}
-		if room < want.Value {
-			return false
-		}
-	}
-	return true
-}
-
-// fill puts in the request as many tasks of each part in turn as fit, and reports whether those are enough.
-func (p *Placer) fill(a *Ask, order []int) bool {
-	p.Note(a)
-	defer p.store.Rollback(p.store.Mark())
-	a.tasks = a.tasks[:0]
-	for _, part := range order {
-		for _, t := range a.Parts[part].Tasks {
-			n := p.Best(a, t, a.View)
-			if n == nil {
-				break
-			}
-			if a.tasks = append(a.tasks, t); len(a.tasks) == a.Need {
-				a.Use(a.tasks)
-				return true
-			}
-			p.store.TryPlace(t, n)
-		}
-	}
-	return false
+	return slices.ContainsFunc(a.Parts, func(part Part) bool { return p.finder.Rater(part.Shape).Filtered() })
 }

@@ -1,117 +1,88 @@
-// Package rank finds the best node for a shape without looking at the nodes that
-// have not changed since it last did.
+// Package rank finds the best node for a shape. A plain [Finder] looks at every
+// node each time. An indexed one gives the same answers (G8), and looks only at
+// the nodes that have changed since it was last asked.
 package rank
 
 import (
-	"cmp"
 	"iter"
-	"slices"
-	"strings"
+	"math"
 
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/topo"
 )
 
-// maxBytes bounds the memory of all rankings.
-const maxBytes = 480 << 20
+// None is the score of a node that a task cannot go on.
+const None = math.MinInt64
 
-// Ranks keeps a judge, and a ranking of the nodes, for the shapes that are in use.
-type Ranks struct {
-	store *store.Store
-	hooks *hook.Set
-	// exhaustive keeps nothing from one call to the next.
-	exhaustive bool
+// SoftUnit is the score, in fixed point, of one unit of weight in a node preference
+// or a soft rule. At 1,000 points it outweighs packing of the default weight.
+const SoftUnit = 1000 * 1_000_000
 
-	judges Shelf[*store.Shape, Judge]
-	// epoch is that of the hooks when the judges were made.
-	sweeps, epoch int
-	// distinct hides the twins of an empty node, and all is for when a filter may tell those apart.
-	distinct, all sheet
-
-	gauge, claimGauge store.Gauge
-	scratch           store.Vector
+// A Finder ranks nodes by score. A tie goes to the smallest name.
+type Finder interface {
+	// Rater returns the shape's rater, which is good until a hook is next called.
+	Rater(shape *store.Shape) *Rater
+	// Best returns the node with the highest score, or nil.
+	Best(q Query) *store.Node
+	// Ranked yields the nodes that the shape can go on, best first. Between steps
+	// the caller may run trials, if it undoes them.
+	Ranked(q Query) iter.Seq[*store.Node]
+	// Rooms returns how many more tasks fit in each domain of a layout, by the
+	// domain's ID. It is good until the next call, and must be left as it was found.
+	Rooms(q RoomQuery) *topo.Tree
+	// Tidy forgets the shapes that the store has.
+	Tidy()
 }
 
-// New returns empty rankings.
-func New(s *store.Store, hooks *hook.Set, exhaustive bool) *Ranks {
-	return &Ranks{
-		store: s, hooks: hooks, exhaustive: exhaustive, judges: Shelf[*store.Shape, Judge]{MaxWeight: maxBytes},
-		distinct: sheet{store: s, twins: newTwins()}, all: sheet{store: s},
-	}
+// A Query asks where a task of a rater's shape should go.
+type Query struct {
+	Rater *Rater
+	View  store.View
+	// Scope has the nodes that may be chosen. Nil is all of them.
+	Scope *store.Domain
+	// Bias, unless nil, lowers scores or bars nodes, a domain at a time.
+	Bias Bias
 }
 
-// Judge returns the shape's judge.
-func (r *Ranks) Judge(shape *store.Shape) *Judge {
-	if r.epoch != r.hooks.Epoch {
-		r.epoch = r.hooks.Epoch
-		r.judges.Forget(func(*store.Shape) bool { return true })
-	}
-	var j *Judge
-	if r.exhaustive {
-		j = &Judge{}
-	} else {
-		j, _ = r.judges.Get(shape)
-	}
-	if j.shape == nil {
-		j.prepare(r, shape)
-	}
-	return j
+// A Bias is a penalty on each value of some node labels.
+type Bias interface {
+	// Keys returns the labels. It is quickest if those with fewest values come first.
+	Keys() []string
+	// Penalty returns what comes off the score of every node that has the same value
+	// of one of the keys as this one does, or [Barred]. It is from 0 to [MaxPenalty].
+	Penalty(key int, n *store.Node) int64
+	// Easings returns a number that changes whenever some penalty may have fallen.
+	Easings() uint64
 }
 
-// Tidy forgets the shapes that the store has.
-func (r *Ranks) Tidy() {
-	if r.sweeps != r.store.Sweeps {
-		r.sweeps = r.store.Sweeps
-		r.judges.Forget(func(s *store.Shape) bool { return s.Dead })
+const (
+	// MaxPenalty leaves room in a score for a penalty on each of 512 keys.
+	MaxPenalty = 1 << 53
+	// Barred is the penalty that keeps a task off.
+	Barred = math.MaxInt64
+)
+
+// New returns an indexed finder, or a plain one.
+func New(s *store.Store, hooks *hook.Set, exhaustive bool) Finder {
+	if exhaustive {
+		return newPlain(s, hooks)
 	}
+	return newIndexed(s, hooks)
 }
 
-// Best returns the node with the highest score, or nil.
-func (j *Judge) Best(view store.View) *store.Node {
-	if j.ranks.exhaustive {
-		return j.plainScan(view)
+// Score returns a node's score less its penalties, or [None]. It does not look at the scope.
+func (q Query) Score(n *store.Node) int64 {
+	score := q.Rater.Score(n, q.View)
+	if score == None || q.Bias == nil {
+		return score
 	}
-	// A shape that is used once is not worth a ranking.
-	if !j.used[view] {
-		j.used[view] = true
-		return j.scan(view)
-	}
-	return j.ranking(&j.ranks.distinct, &j.distinct[view], view).Best(j.ranks.store)
-}
-
-func (j *Judge) plainScan(view store.View) (best *store.Node) {
-	highest := int64(None)
-	for _, n := range j.ranks.store.ByName() {
-		if score := j.Score(n, view); score > highest {
-			best, highest = n, score
+	for key := range q.Bias.Keys() {
+		penalty := q.Bias.Penalty(key, n)
+		if penalty == Barred {
+			return None
 		}
+		score -= penalty
 	}
-	return best
-}
-
-// Ranked yields the nodes that the shape can go on, best first. Between steps
-// the caller may run trials, if it undoes them.
-func (j *Judge) Ranked(view store.View) iter.Seq[*store.Node] {
-	if j.ranks.exhaustive {
-		return j.sorted(view)
-	}
-	return func(yield func(*store.Node) bool) {
-		if best := j.Best(view); best != nil && yield(best) {
-			j.afterBest(view, yield)
-		}
-	}
-}
-
-func (j *Judge) sorted(view store.View) iter.Seq[*store.Node] {
-	scores := map[*store.Node]int64{}
-	var nodes []*store.Node
-	for _, n := range j.ranks.store.Slots {
-		if score := j.Score(n, view); score != None {
-			nodes, scores[n] = append(nodes, n), score
-		}
-	}
-	slices.SortFunc(nodes, func(a, b *store.Node) int {
-		return cmp.Or(cmp.Compare(scores[b], scores[a]), strings.Compare(a.Name, b.Name))
-	})
-	return slices.Values(nodes)
+	return score
 }

@@ -73,20 +73,21 @@ func TestRankingsAgreeWithAPlainSort(t *testing.T) {
 			// The last shapes are seldom asked about.
 			shape := r.jobs[min(int(r.random.ExpFloat64()*0.8), len(r.jobs)-1)].Groups[0].Shape
 			view := store.View(r.random.IntN(2))
-			require.Same(t, plain.Judge(shape).Best(view), fast.Judge(shape).Best(view), "seed %d", seed)
+			query := func(f Finder) Query { return Query{Rater: f.Rater(shape), View: view} }
+			require.Same(t, plain.Best(query(plain)), fast.Best(query(fast)), "seed %d", seed)
 
 			var got []*store.Node
-			for n := range fast.Judge(shape).Ranked(view) {
+			for n := range fast.Ranked(query(fast)) {
 				if task := r.task(); task.Phase == store.Pending && r.random.IntN(30) == 0 {
 					r.TryPlace(task, n)
-					for range fast.Judge(shape).Ranked(view) {
+					for range fast.Ranked(query(fast)) {
 						continue
 					}
 					r.Rollback(0)
 				}
 				got = append(got, n)
 			}
-			require.True(t, slices.Equal(slices.Collect(plain.Judge(shape).Ranked(view)), got), "seed %d", seed)
+			require.True(t, slices.Equal(slices.Collect(plain.Ranked(query(plain))), got), "seed %d", seed)
 		}
 	}
 }

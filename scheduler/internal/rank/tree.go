@@ -2,14 +2,10 @@ package rank
 
 import (
 	"iter"
-	"math"
 
 	"github.com/berth/berth/internal/heap"
 	"github.com/berth/berth/internal/store"
 )
-
-// None is the key of a node that is out of the running.
-const None = math.MinInt64
 
 // A Tree is a tournament among nodes: the highest key wins, then Tie, then the smallest name.
 // Only those in the running have a leaf, so a tree of few stays in the processor's cache.
@@ -50,7 +46,8 @@ func (t *Tree) Refresh(s *store.Store, key func(*store.Node) int64) {
 
 // begin prepares the tree for changes of the store's nodes.
 func (t *Tree) begin(s *store.Store) {
-	if t.order = s.Order(); len(t.leafOf) < len(s.Slots) {
+	t.order = s.Order()
+	if len(t.leafOf) < len(s.Slots) {
 		t.leafOf = append(t.leafOf, make([]int32, len(s.Slots)-len(t.leafOf))...)
 		t.running = append(t.running, make([]uint64, len(s.Slots)/64+1-len(t.running))...)
 	}
@@ -128,7 +125,8 @@ func (t *Tree) leave(slot int32) {
 func (t *Tree) replay(k int32, all bool) {
 	best := k
 	for i := len(t.leaves) + int(k); i > 1; i /= 2 {
-		if best = t.better(best, t.winner(i^1)); t.winners[i/2] == best && best != k && !all {
+		best = t.better(best, t.winner(i^1))
+		if t.winners[i/2] == best && best != k && !all {
 			return
 		}
 		t.winners[i/2] = best
@@ -208,7 +206,8 @@ func (t *Tree) Walk(s *store.Store) iter.Seq[*store.Node] {
 				return
 			}
 			root = order.Remove(&rest, 0)
-			if k = t.winner(root); !yield(s.Slots[t.leaves[k].slot]) {
+			k = t.winner(root)
+			if !yield(s.Slots[t.leaves[k].slot]) {
 				return
 			}
 		}

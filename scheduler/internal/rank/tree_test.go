@@ -45,16 +45,16 @@ func TestATreeRanksAsASortDoes(t *testing.T) {
 	})
 }
 
-func TestAShelfForgetsWhatWasUsedLeastRecently(t *testing.T) {
-	shelf := Shelf[int, int]{MaxWeight: 100}
+func TestAnLRUForgetsWhatWasUsedLeastRecently(t *testing.T) {
+	cache := LRU[int, int]{MaxWeight: 100}
 	for key := range 1000 {
-		shelf.Get(-1)
-		shelf.Get(key)
-		shelf.Weigh(key, 10)
-		require.LessOrEqual(t, shelf.weight, 100)
+		cache.Get(-1)
+		cache.Get(key)
+		cache.Weigh(key, 10)
+		require.LessOrEqual(t, cache.weight, 100)
 	}
-	_, kept := shelf.Get(-1)
+	_, kept := cache.Get(-1)
 	require.True(t, kept)
-	_, kept = shelf.Get(0)
+	_, kept = cache.Get(0)
 	require.False(t, kept)
 }

@@ -44,7 +44,7 @@ type Cluster struct {
 // A Solver makes one attempt at a time. What it returns is valid until its next one.
 type Solver struct {
 	Cluster
-	ranks   *rank.Ranks
+	ranks   rank.Finder
 	placer  *place.Placer
 	planner *evict.Planner
 	floor   *claimFloor
@@ -61,7 +61,7 @@ func New(c Cluster) *Solver {
 	return newSolver(c, rank.New(c.Store, c.Hooks, c.Exhaustive), &claimFloor{})
 }
 
-func newSolver(c Cluster, ranks *rank.Ranks, floor *claimFloor) *Solver {
+func newSolver(c Cluster, ranks rank.Finder, floor *claimFloor) *Solver {
 	placer := place.New(c.Store, c.Hooks, ranks, c.Exhaustive)
 	planner := evict.New(c.Store, placer, evict.Config{
 		Budget: c.Budget, EqualPriority: c.EqualPriority, Exhaustive: c.Exhaustive,

@@ -111,7 +111,7 @@ func (d *Deps) addNodes(f *solve.Failure, now time.Time) {
 	// A hook that has not refused gives no hint of when it would steer a task elsewhere.
 	steers := len(hooks.Scorers)+len(hooks.Preferences) > 0
 	d.wakeIf(found.Offered || found.Unlike && (steers || len(hooks.Filters) > 0), Anything)
-	d.Personal = d.Personal || found.Offered || found.PlacementRefused && steers
+	d.Personal = d.Personal || found.Personal || found.Offered || found.PlacementRefused && steers
 }
 
 // addSearch adds what a search for victims depended on.

@@ -6,20 +6,20 @@ import (
 	"github.com/berth/berth/internal/store"
 )
 
-// maxColumns bounds the memory of a sheet.
+// maxColumns bounds the memory of a table.
 const maxColumns = 16
 
-// A sheet lays the nodes' room and changes out in arrays that all shapes share, so
+// A roomTable lays the nodes' room and changes out in arrays that all shapes share, so
 // that a shape reads a node itself only if it may go there.
 //
 // Invariant: as of version, a column has each slot's idle and releasing room, which
 // no view exceeds, or -1 if it is hidden. Each change of a slot is followed by an entry in log.
-type sheet struct {
+type roomTable struct {
 	store   *store.Store
 	version uint64
 	columns []column
-	// twins is nil if the sheet hides no node.
-	twins *twins
+	// empty is nil if the table hides no node.
+	empty *emptyNodes
 
 	// log has slots in the order of their last changes, and -1 where one has changed again.
 	// Its first entry is number start, and entries has the number of each slot's, plus one.
@@ -33,75 +33,75 @@ type column struct {
 	room []int64
 }
 
-func (sh *sheet) refresh() {
-	s := sh.store
-	if sh.version == s.Version() {
+func (t *roomTable) refresh() {
+	s := t.store
+	if t.version == s.Version() {
 		return
 	}
-	if more := len(s.Slots) - len(sh.entries); more > 0 {
-		sh.grow(more)
+	if more := len(s.Slots) - len(t.entries); more > 0 {
+		t.grow(more)
 	}
-	for n := s.Newest; n != nil && n.Version > sh.version; n = n.Older {
-		if sh.twins != nil {
-			sh.twins.note(n, sh.note)
+	for n := s.Newest; n != nil && n.Version > t.version; n = n.Older {
+		if t.empty != nil {
+			t.empty.note(n, t.note)
 		}
-		sh.note(n.Slot)
+		t.note(n.Slot)
 	}
 	// A reader that is further behind than this does as well to start afresh.
-	if keep := len(s.Slots) + 64; len(sh.log) > 2*keep {
-		sh.start += len(sh.log) - keep
-		sh.log = slices.Delete(sh.log, 0, len(sh.log)-keep)
+	if keep := len(s.Slots) + 64; len(t.log) > 2*keep {
+		t.start += len(t.log) - keep
+		t.log = slices.Delete(t.log, 0, len(t.log)-keep)
 	}
-	sh.version = s.Version()
+	t.version = s.Version()
 }
 
-func (sh *sheet) grow(more int) {
-	sh.entries = append(sh.entries, make([]int, more)...)
-	for i := range sh.columns {
-		sh.columns[i].room = append(sh.columns[i].room, make([]int64, more)...)
+func (t *roomTable) grow(more int) {
+	t.entries = append(t.entries, make([]int, more)...)
+	for i := range t.columns {
+		t.columns[i].room = append(t.columns[i].room, make([]int64, more)...)
 	}
-	if sh.twins != nil {
-		sh.twins.seats = append(sh.twins.seats, make([]seat, more)...)
+	if t.empty != nil {
+		t.empty.places = append(t.empty.places, make([]familyPlace, more)...)
 	}
 }
 
-func (sh *sheet) note(slot int32) {
-	for _, c := range sh.columns {
-		c.room[slot] = sh.room(slot, c.id)
+func (t *roomTable) note(slot int32) {
+	for _, c := range t.columns {
+		c.room[slot] = t.room(slot, c.id)
 	}
-	if i := sh.entries[slot] - 1 - sh.start; i >= 0 {
-		sh.log[i] = -1
+	if i := t.entries[slot] - 1 - t.start; i >= 0 {
+		t.log[i] = -1
 	}
-	sh.log = append(sh.log, slot)
-	sh.entries[slot] = sh.end()
+	t.log = append(t.log, slot)
+	t.entries[slot] = t.end()
 }
 
 // end returns the number of the log's next entry.
-func (sh *sheet) end() int { return sh.start + len(sh.log) }
+func (t *roomTable) end() int { return t.start + len(t.log) }
 
-func (sh *sheet) room(slot int32, id int) int64 {
-	if sh.twins.hides(slot) {
+func (t *roomTable) room(slot int32, id int) int64 {
+	if t.empty.hides(slot) {
 		return -1
 	}
-	n := sh.store.Slots[slot]
+	n := t.store.Slots[slot]
 	return n.Idle.At(id) + n.Releasing.At(id)
 }
 
-// column returns the room of each slot in a resource. The sheet must be fresh.
-func (sh *sheet) column(id int) []int64 {
-	for _, c := range sh.columns {
+// column returns the room of each slot in a resource. The table must be fresh.
+func (t *roomTable) column(id int) []int64 {
+	for _, c := range t.columns {
 		if c.id == id {
 			return c.room
 		}
 	}
-	c := column{id, make([]int64, len(sh.entries))}
+	c := column{id, make([]int64, len(t.entries))}
 	for slot := range c.room {
-		c.room[slot] = sh.room(int32(slot), id)
+		c.room[slot] = t.room(int32(slot), id)
 	}
-	if len(sh.columns) == maxColumns {
-		sh.columns = slices.Delete(sh.columns, 0, maxColumns/2)
+	if len(t.columns) == maxColumns {
+		t.columns = slices.Delete(t.columns, 0, maxColumns/2)
 	}
-	sh.columns = append(sh.columns, c)
+	t.columns = append(t.columns, c)
 	return c.room
 }
 
@@ -111,8 +111,8 @@ type sieve struct {
 	wants [3]int64
 }
 
-// aim sets a sieve for a request. The sheet must be fresh.
-func (sh *sheet) aim(v *sieve, request []store.Amount) {
+// aim sets a sieve for a request. The table must be fresh.
+func (t *roomTable) aim(v *sieve, request []store.Amount) {
 	for i := range v.rooms {
 		// No resource has the ID -1, so every slot has none of it, and that is enough.
 		id, want := -1, int64(0)
@@ -120,7 +120,7 @@ func (sh *sheet) aim(v *sieve, request []store.Amount) {
 			a := &request[max(len(request)-1-i, 0)]
 			id, want = a.ID, a.Value
 		}
-		v.rooms[i], v.wants[i] = sh.column(id), want
+		v.rooms[i], v.wants[i] = t.column(id), want
 	}
 }
 

@@ -1,0 +1,144 @@
+package place
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/berth/berth"
+	"github.com/berth/berth/internal/store"
+)
+
+// groupRules are all that bears on where one group's tasks go in relation to others, in one view.
+type groupRules struct {
+	// topologies has the job's and then the group's, as far as they have one.
+	topologies []*topology
+	// planned is the topology by which domains are chosen for the group's tasks together, or nil.
+	planned *topology
+	terms   []term
+	// keys are those of the terms, the one with fewest values first.
+	keys []string
+	// hard counts the terms that can keep a task off.
+	hard int
+}
+
+// A ruleCache has the rules that one ask has needed.
+type ruleCache struct {
+	job *topology
+	// last is the answer for lastKey, and others has the earlier ones.
+	last    *groupRules
+	lastKey ruleKey
+	others  map[ruleKey]*groupRules
+}
+
+type ruleKey struct {
+	group *store.Group
+	view  store.View
+}
+
+func (c *ruleCache) reset() {
+	if c.last != nil || c.job != nil {
+		*c = ruleCache{}
+	}
+}
+
+var noRules groupRules
+
+// rulesOf returns the rules for one of the ask's tasks.
+func (a *Ask) rulesOf(t *store.Task, view store.View) *groupRules {
+	if !a.ruled {
+		return &noRules
+	}
+	c, key := &a.rules, ruleKey{t.Group, view}
+	if c.lastKey == key {
+		return c.last
+	}
+	if c.last != nil {
+		if c.others == nil {
+			c.others = map[ruleKey]*groupRules{}
+		}
+		c.others[c.lastKey] = c.last
+	}
+	c.last, c.lastKey = c.others[key], key
+	if c.last == nil {
+		c.last = a.compile(t, view)
+	}
+	return c.last
+}
+
+// jobTopology returns the topology that holds for all of the job's tasks together, or nil.
+func (a *Ask) jobTopology() *topology {
+	if spec := topologyOf(a.Job.Rules()); spec != nil && a.rules.job == nil {
+		a.rules.job = a.newTopology(spec, spec.Levels, nil)
+	}
+	return a.rules.job
+}
+
+func topologyOf(rules *store.Rules) *berth.Topology {
+	if rules == nil {
+		return nil
+	}
+	return rules.Topology
+}
+
+func (a *Ask) compile(t *store.Task, view store.View) *groupRules {
+	r := &groupRules{planned: a.jobTopology()}
+	if r.planned != nil {
+		r.topologies = append(r.topologies, r.planned)
+	}
+	if spec := topologyOf(t.Group.Rules()); spec != nil {
+		own := a.newTopology(spec, spec.Levels, t.Group)
+		r.topologies = append(r.topologies, own)
+		r.planned = a.withinJob(own)
+	}
+
+	r.terms = termsOf(a.Store, t, view)
+	for _, term := range r.terms {
+		if !slices.Contains(r.keys, term.key) {
+			r.keys = append(r.keys, term.key)
+		}
+		if !term.soft {
+			r.hard++
+		}
+	}
+	values := func(key string) int { return len(a.Store.Cluster().Split(key).At(1)) }
+	slices.SortFunc(r.keys, func(x, y string) int { return cmp.Or(values(x)-values(y), cmp.Compare(x, y)) })
+	for i := range r.terms {
+		r.terms[i].level = slices.Index(r.keys, r.terms[i].key)
+	}
+	return r
+}
+
+// watched reports whether another task's rule may bear on any of a job's.
+func (p *Placer) watched(j *store.Job) bool {
+	return slices.ContainsFunc(j.Groups, func(g *store.Group) bool {
+		return len(g.Tasks) > 0 && len(p.store.Watching(g.Tasks[0])) > 0
+	})
+}
+
+// anyRules reports whether the rules of any of the ask's parts pass a test.
+func (a *Ask) anyRules(test func(*groupRules) bool) bool {
+	return a.ruled && slices.ContainsFunc(a.Parts, func(part Part) bool { return test(a.rulesOf(part.Tasks[0], a.View)) })
+}
+
+// Related reports whether a hard spread, near or avoid has a say: the job's own, or another task's.
+func (a *Ask) Related() bool { return a.anyRules(func(r *groupRules) bool { return r.hard > 0 }) }
+
+// Soft reports whether [Placer.Liking] may tell nodes apart.
+func (a *Ask) Soft() bool {
+	return a.anyRules(func(r *groupRules) bool { return len(r.terms) > r.hard }) ||
+		slices.ContainsFunc(a.Parts, func(part Part) bool { return len(part.Shape.Preferences) > 0 })
+}
+
+// Nested reports whether a task that takes the best node of one of [Placer.Scopes] may
+// leave the others no way, although that has room for them: for slices, or a group's own domain.
+func (a *Ask) Nested() bool {
+	return a.anyRules(func(r *groupRules) bool {
+		return slices.ContainsFunc(r.topologies, func(t *topology) bool {
+			return t.sliced() || t.who.Group != nil && len(a.Parts) > 1 && a.required(t) > 0
+		})
+	})
+}
+
+func (a *Ask) hasTopology() bool {
+	return a.anyRules(func(r *groupRules) bool { return r.planned != nil })
+}
