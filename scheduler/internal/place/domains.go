@@ -49,8 +49,7 @@ func (p *Placer) putInDomains(a *Ask, tasks []*store.Task, t *topology) bool {
 func (a *Ask) noteTopology(t *topology) {
 	a.Found.Personal = true
 	a.Found.Until = timeline.Earliest(a.Found.Until, a.patientUntil(t))
-	// Where the running tasks are decides where the others may go.
-	a.Found.Related = a.Found.Related || !a.patient
+	a.Found.Anchored = !a.patient
 }
 
 // allIn reports whether a domain, which may be of another layout, has every placed task.

@@ -23,6 +23,10 @@ type Findings struct {
 	PlacementRefused bool
 	// Related says that a constraint between tasks had a say, so that a change on any node may matter.
 	Related bool
+	// Anchored says that the tasks had to go where the job's running ones are, so that the labels of those nodes matter.
+	Anchored bool
+	// Culprits says that a refusal of a node named the tasks that cause it.
+	Culprits bool
 	// Personal says that the job's own rules or labels had a say, so that another of its class might fare better.
 	Personal bool
 	// Offered says that a plugin offered sets of nodes, which any change may alter.

@@ -147,7 +147,9 @@ func (p *Placer) Check(a *Ask, t *store.Task, n *store.Node, view store.View) (b
 		return false, nil
 	}
 	if a.barredBy(t, n, view) != nil {
-		return false, a.relationRefusal(t, n, view)
+		refusal := a.relationRefusal(t, n, view)
+		a.Found.Culprits = a.Found.Culprits || len(refusal.Culprits) > 0
+		return false, refusal
 	}
 	refusal := p.filter(a, t, n, view)
 	return refusal == nil, refusal
@@ -213,9 +215,9 @@ func (a *Ask) relationRefusal(t *store.Task, n *store.Node, view store.View) *ho
 	return &hook.Refusal{Culprits: slices.Compact(culprits)}
 }
 
-// Liking returns what soft rules and node preferences add to a node's score for a
+// SoftScore returns what soft rules and node preferences add to a node's score for a
 // task, once the leaving tasks are gone. The node need not have room. Higher is better.
-func (p *Placer) Liking(a *Ask, t *store.Task, n *store.Node) int64 {
+func (p *Placer) SoftScore(a *Ask, t *store.Task, n *store.Node) int64 {
 	score := rank.Preference(t.Shape, n)
 	terms := a.rulesOf(t, store.Later).terms
 	for i := range terms {
@@ -234,6 +236,7 @@ func (p *Placer) filter(a *Ask, t *store.Task, n *store.Node, view store.View) *
 	if refusal == nil {
 		return nil
 	}
+	a.Found.Culprits = a.Found.Culprits || len(refusal.Culprits) > 0
 	a.Found.RefusedOn = append(a.Found.RefusedOn, n)
 	a.Found.RefusedInGang = a.Found.RefusedInGang || a.Need > 1 && (t != a.Tasks[0] || a.ruled)
 	return refusal

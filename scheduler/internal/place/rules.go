@@ -123,8 +123,8 @@ func (a *Ask) anyRules(test func(*groupRules) bool) bool {
 // Related reports whether a hard spread, near or avoid has a say: the job's own, or another task's.
 func (a *Ask) Related() bool { return a.anyRules(func(r *groupRules) bool { return r.hard > 0 }) }
 
-// Soft reports whether [Placer.Liking] may tell nodes apart.
-func (a *Ask) Soft() bool {
+// HasSoft reports whether [Placer.SoftScore] may tell nodes apart.
+func (p *Placer) HasSoft(a *Ask) bool {
 	return a.anyRules(func(r *groupRules) bool { return len(r.terms) > r.hard }) ||
 		slices.ContainsFunc(a.Parts, func(part Part) bool { return len(part.Shape.Preferences) > 0 })
 }
