@@ -34,13 +34,13 @@ var layers = [][]string{
 	{"scheduler/internal/wake"},
 	{"scheduler/internal/cycle"},
 	{"scheduler"},
-	{"scheduler/sim/..."},
+	{"scheduler/outlook", "scheduler/sim/..."},
 	{"scheduler/schedtest/..."},
-	{"plugins/cooldown", "plugins/elasticquota", "plugins/expectedruntime", "plugins/nominatednode", "plugins/proportional", "plugins/resourcefit", "plugins/sra"},
-	{"plugins/reservation"},
+	{"plugins/ageing", "plugins/drf", "plugins/elasticquota", "plugins/expectedruntime", "plugins/fragmentation", "plugins/nominatednode", "plugins/proportional", "plugins/resourcefit", "plugins/sra"},
+	{"plugins/cooldown", "plugins/reservation"},
 	{"plugins"},
 	{"plugins/config"},
-	{"examples/...", "benchmarks"},
+	{"examples/...", "benchmarks/..."},
 }
 
 func layerOf(t *testing.T, pkg string) (layer int, name string) {
@@ -138,7 +138,7 @@ func TestEveryPublicPackageHasACommentAndAnExample(t *testing.T) {
 		shown[dir] = shown[dir] || strings.Contains(text, "\nfunc Example") && strings.Contains(text, "\t// Output:")
 	}
 	for pkg := range commented {
-		if !strings.Contains(pkg, "internal/") && !strings.HasPrefix(pkg, "examples/") && pkg != "benchmarks" {
+		if !strings.Contains(pkg, "internal/") && !strings.HasPrefix(pkg, "examples/") && !strings.HasPrefix(pkg, "benchmarks") {
 			require.True(t, commented[pkg], "%s has no package comment", pkg)
 			require.True(t, shown[pkg], "%s has no runnable example", pkg)
 		}

@@ -196,8 +196,14 @@ type renamed struct {
 func (r renamed) Name() string { return r.name }
 
 func readElasticQuota(e *entry) {
-	readCore(e)
-	e.add(func() scheduler.Plugin { return elasticquota.New() })
+	var opts []elasticquota.Option
+	args := e.arguments.Fields()
+	if halfLife, _ := duration(args.Get("history"), 0); halfLife > 0 {
+		opts = append(opts, elasticquota.WithHistory(halfLife))
+	}
+	args.Done()
+	e.keepOn()
+	e.add(func() scheduler.Plugin { return elasticquota.New(opts...) })
 }
 
 func readNominatedNode(e *entry) {

@@ -89,8 +89,8 @@ func (s *simulation) conclude() {
 	r.Scheduler = s.scheduler.Scheduler
 	last.View(func(c cache.Cluster) {
 		for resource := range c.Resources() {
-			if total := c.Total(resource); total > 0 {
-				r.Allocated[resource.Name()] = float64(c.Used(resource)) / float64(total)
+			if total := c.Total(resource.Exact()); total > 0 {
+				r.Allocated[resource.Name()] = float64(c.Used(resource.Exact())) / float64(total)
 			}
 		}
 	})

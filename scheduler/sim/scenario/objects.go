@@ -33,6 +33,7 @@ type node struct {
 
 var (
 	nodeCopies = form.Whole(single, 0, sim.MaxNodes)
+	kindCopies = form.Whole(1, 0, sim.MaxNodes)
 	jobCopies  = form.Whole(single, 0, sim.MaxJobs)
 	runtime    = form.DurationOr(sim.Forever)
 	crashAfter = form.Optional(form.Duration)
