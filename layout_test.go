@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"."},
 	{"internal/store", "internal/yamldoc"},
 	{"cache"},
-	{"queue", "scheduler/internal/tally"},
+	{"scheduler/internal/queue", "scheduler/internal/tally"},
 	{"scheduler/internal/hook"},
 	{"scheduler/internal/topo"},
 	{"scheduler/internal/rank"},

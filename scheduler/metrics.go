@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/berth/berth/queue"
+	"github.com/berth/berth/scheduler/internal/queue"
 	"github.com/berth/berth/scheduler/internal/tally"
 )
 

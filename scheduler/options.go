@@ -72,13 +72,12 @@ func WithClaimTimeout(d time.Duration) Option { return func(o *options) { o.Clai
 // search ran out says so in its explanation.
 func WithSearchBudget(steps int) Option { return func(o *options) { o.Budget = steps } }
 
-// WithWorkLimit bounds the work of one cycle, so that a flood of jobs cannot hold
-// the lock for long. A unit is one attempt at a job, or one more task that it
-// places or evicts. A gang is never split, so a cycle may go over by one. The rest
-// follows in the same order, and [Plan.NextWake] asks for it at once. Zero, the
-// default, is no limit. Writing statuses, and queueing jobs that have no submit
-// time, take one short step for each job and are not counted. Nor is refusing a job
-// again before the rest has followed, or jobs that keep waking could starve the others.
+// WithWorkLimit bounds the work of one cycle, so that a flood of jobs cannot hold the
+// lock for long. A step is one attempt, one task placed in a trial, one node or set of
+// victims weighed, or one claim or recheck. An attempt is never split, so a cycle may go
+// over by one, which [WithSearchBudget] bounds. The rest follows in the same order, and
+// [Plan.NextWake] asks for it at once. After a cycle that only repeated refusals the
+// limit doubles, until one gets further. Zero, the default, is no limit, except under [Scheduler.Run].
 func WithWorkLimit(units int) Option { return func(o *options) { o.WorkLimit = units } }
 
 // WithoutShortcuts turns off rankings, classes, parking, hints and pruning: every

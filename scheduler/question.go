@@ -71,7 +71,8 @@ func (r Request) Freed(resource cache.Resource) int64 {
 	if p == nil || !r.request.Displaces {
 		return 0
 	}
-	return r.request.Before.At(p.ID) - r.request.Job.Quota.Committed(p.ID)
+	q := r.request.Job.Quota
+	return p.In(r.request.Before) - (p.In(q.Used) - p.In(q.Leaving) + p.In(q.Claimed))
 }
 
 // A Candidate is a task on a node that has room for it.

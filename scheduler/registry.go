@@ -155,6 +155,7 @@ func (r *Registry) AddPlacementCheckFn(fn func(*Session, Request, []Assignment) 
 // AddPreEnqueueFn adds a gate. A job that it refuses is gated, and costs no
 // search for nodes or victims. No eviction can cure the refusal.
 func (r *Registry) AddPreEnqueueFn(fn func(*Session, cache.Job) Verdict) {
+	r.plugin.Admits = true
 	add(r, PreEnqueueHook, &r.hooks.PreEnqueues, func(j *store.Job) *hook.Refusal { return r.refusal(fn(r.session, jobView(j))) })
 }
 
@@ -163,6 +164,7 @@ func (r *Registry) AddPreEnqueueFn(fn func(*Session, cache.Job) Verdict) {
 // must never turn a yes into a no. A job that it refuses, even with every
 // possible victim gone, is gated and costs no node search.
 func (r *Registry) AddAdmissionFn(fn func(*Session, Request) Verdict) {
+	r.plugin.Admits = true
 	add(r, "", &r.hooks.Admissions, func(q *hook.Request) *hook.Refusal { return r.refusal(fn(r.session, Request{q})) })
 }
 
@@ -273,6 +275,13 @@ func (r *Registry) AddQueueingHintFn(fn func(s *Session, job cache.Job, refusal 
 		}
 		return wake
 	})
+}
+
+// AddClaimHintFn adds a hook that says whether an event could make the plugin's gate or
+// admission refuse a job that has claims, which they allowed. Without it, every claim is
+// checked again after every change. The job's own changes need no mention.
+func (r *Registry) AddClaimHintFn(fn func(*Session, Event) bool) {
+	r.plugin.ClaimHint = func(e *store.Event) bool { return fn(r.session, Event{e}) }
 }
 
 // AddChangeFn adds a hook that hears of every committed change at once, before any

@@ -4,10 +4,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/berth/berth/cache"
 	"github.com/berth/berth/internal/store"
-	"github.com/berth/berth/queue"
+	"github.com/berth/berth/internal/timeline"
 	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/queue"
+	"github.com/berth/berth/scheduler/internal/solve"
 	"github.com/berth/berth/scheduler/internal/wake"
 )
 
@@ -15,14 +16,24 @@ import (
 // queue as soon as it changes, and comes back when it is settled.
 type backlog struct {
 	*shared
-	queue   *queue.Queue[*store.Job, classKey]
-	parked  *wake.Index
-	waiting waitingJobs
+	// Every minimum that can act goes before any extra.
+	minimums, extras *jobQueue
+	parked           *wake.Index
+	solver           *solve.Solver
+	waiting          waitingJobs
+	// rankings has those of the queued jobs whose extras wait, or of all if a plugin ranks them.
+	rankings map[*store.Job]ranking
+	// resized says that the nodes have changed since those were made.
+	resized bool
+	// ranksStale says that something has been committed since the held lanes were ranked.
+	ranksStale bool
 
 	unsettled []*store.Job
 	// grown is a job of which the last commit bound one extra.
 	grown *store.Job
 }
+
+type jobQueue = queue.Queue[*store.Job, classKey]
 
 // A classKey is what jobs must share for one refusal to hold for all. The zero key is a class of one.
 type classKey struct {
@@ -34,9 +45,10 @@ type classKey struct {
 	preemptible bool
 }
 
-func (b *backlog) init(s *shared, parked *wake.Index) {
-	b.shared, b.parked = s, parked
-	b.queue = queue.New[*store.Job, classKey](b.compare)
+func (b *backlog) init(s *shared, solver *solve.Solver, parked *wake.Index) {
+	b.shared, b.solver, b.parked, b.rankings = s, solver, parked, map[*store.Job]ranking{}
+	b.minimums = queue.New[*store.Job, classKey](b.compare)
+	b.extras = queue.New[*store.Job, classKey](b.compare)
 }
 
 // classOf returns a job's class in the queue. Without shortcuts each job has its own.
@@ -48,7 +60,7 @@ func (s *shared) classOf(j *store.Job) classKey {
 }
 
 func (s *shared) likenessOf(j *store.Job) classKey {
-	if j.Presence != store.Set || j.Placed()+len(j.Claims) > 0 || j.Missing() <= 0 {
+	if j.Presence != store.Set || j.Placed()+len(j.Claims) > 0 || j.Missing() <= 0 || j.HasRules() || j.HasRoles() {
 		return classKey{}
 	}
 	shape := j.Groups[0].Shape
@@ -63,33 +75,20 @@ func (s *shared) likenessOf(j *store.Job) classKey {
 	return key
 }
 
-func (b *backlog) compare(x, y *store.Job) int {
-	if len(b.Hooks.JobOrders) == 0 || x.Priority != y.Priority {
-		return store.CompareJobs(x, y)
-	}
-	return b.askOrder(x, y)
-}
-
-func (b *backlog) askOrder(x, y *store.Job) (order int) {
-	for _, h := range b.Hooks.JobOrders {
-		// A failure cannot be pinned on one of the two, so it counts as no opinion.
-		b.call(h.Plugin, nil, func() { order = h.Call(cache.Job(store.RefTo(x)), cache.Job(store.RefTo(y))) })
-		if order != 0 {
-			return order
-		}
-	}
-	return store.CompareJobs(x, y)
-}
-
 // track takes the job of an event out of the queue, until it is settled.
 func (b *backlog) track(e *store.Event) {
-	j := e.Job
-	if e.Cause != store.CauseConfirmed && !j.Book.Unsettled {
-		j.Book.Unsettled = true
-		b.unsettled = append(b.unsettled, j)
+	if e.Cause != store.CauseConfirmed {
+		b.unsettle(e.Job)
 	}
 	if e.Kind != store.Noted {
-		b.remove(j)
+		b.remove(e.Job)
+	}
+}
+
+func (b *backlog) unsettle(j *store.Job) {
+	if !j.Book.Unsettled {
+		j.Book.Unsettled = true
+		b.unsettled = append(b.unsettled, j)
 	}
 }
 
@@ -118,22 +117,43 @@ func (b *backlog) file(j *store.Job) {
 	switch {
 	case !j.Ready():
 	case j.Backoff.Holds(b.Store.Now):
-		b.queue.Park(b.add(j, classKey{}), queue.BackingOff, j.Backoff.Until, nil)
+		b.add(j, classKey{})
+		q, ticket := b.placeOf(j)
+		q.Park(ticket, queue.BackingOff, j.Backoff.Until, nil)
 	default:
 		b.add(j, b.classOf(j))
 	}
 }
 
-func (b *backlog) add(j *store.Job, key classKey) queue.Ticket {
-	ticket := b.queue.Add(j, j.Quota.Name, key)
-	j.Book.Ticket = int32(ticket)
-	return ticket
+func (b *backlog) add(j *store.Job, key classKey) {
+	extras := j.Missing() <= 0
+	if extras || len(b.Hooks.JobRanks) > 0 {
+		b.rankings[j] = b.rankingOf(j)
+	}
+	if extras {
+		j.Book.Ticket = -int32(b.extras.Add(j, j.Quota.Name, key))
+	} else {
+		j.Book.Ticket = int32(b.minimums.Add(j, j.Quota.Name, key))
+	}
+}
+
+// placeOf returns the queue that has a job, and its ticket there. That of extras is kept negated.
+func (b *backlog) placeOf(j *store.Job) (*jobQueue, queue.Ticket) {
+	if j.Book.Ticket < 0 {
+		return b.extras, queue.Ticket(-j.Book.Ticket)
+	}
+	return b.minimums, queue.Ticket(j.Book.Ticket)
 }
 
 func (b *backlog) remove(j *store.Job) {
-	if j.Book.Ticket != 0 {
-		b.queue.Remove(queue.Ticket(j.Book.Ticket))
-		j.Book.Ticket = 0
+	if j.Book.Ticket == 0 {
+		return
+	}
+	q, ticket := b.placeOf(j)
+	q.Remove(ticket)
+	j.Book.Ticket = 0
+	if len(b.rankings) > 0 {
+		delete(b.rankings, j)
 	}
 }
 
@@ -146,24 +166,72 @@ func (b *backlog) park(j *store.Job, deps wake.Deps) {
 	if b.config.Exhaustive {
 		deps = deps.Coarsest()
 	}
-	wake.Park(b.parked, b.queue, queue.Ticket(j.Book.Ticket), &deps)
+	q, ticket := b.placeOf(j)
+	wake.Park(b.parked, q, ticket, &deps)
 }
 
-func (b *backlog) next() (*store.Job, bool) { return b.queue.Next() }
+// next returns the job whose turn it is, or nil.
+func (b *backlog) next() *store.Job {
+	for {
+		j, _ := b.minimums.Next()
+		switch {
+		case b.parked.WakeOneBefore(j):
+		case j != nil:
+			return j
+		case !b.grant(b.minimums):
+			return b.nextExtra()
+		}
+	}
+}
+
+func (b *backlog) nextExtra() *store.Job {
+	for {
+		if j, ok := b.extras.Next(); ok || !b.grant(b.extras) {
+			return j
+		}
+	}
+}
+
+// grant lets the first held lane of a queue go on, as the lanes rank now.
+func (b *backlog) grant(q *jobQueue) bool {
+	if !b.ranksStale {
+		return q.Grant(nil)
+	}
+	granted := q.Grant(func(j *store.Job) (rank []int) {
+		// A hook that fails will do so again in the job's turn.
+		b.guard(func() { rank = b.solver.LaneRankAfresh(j) })
+		return rank
+	})
+	b.ranksStale = !granted || q == b.minimums && b.extras.Holding()
+	return granted
+}
 
 // yield reports whether a job that can act must let other lanes go first.
 func (b *backlog) yield(j *store.Job, rank func() []int) bool {
-	return b.queue.Yield(queue.Ticket(j.Book.Ticket), rank)
+	q, ticket := b.placeOf(j)
+	return q.Yield(ticket, b.parked.Stirring(), rank)
 }
 
-func (b *backlog) reopen()                 { b.queue.Reopen() }
-func (b *backlog) wakeDue()                { b.queue.WakeDue(b.Store.Now) }
-func (b *backlog) nextDeadline() time.Time { return b.queue.NextDeadline() }
-func (b *backlog) anyParked() bool         { return b.queue.Len(queue.Parked)+b.queue.Len(queue.Gated) > 0 }
+func (b *backlog) reopen() {
+	b.minimums.Reopen()
+	b.extras.Reopen()
+}
+
+func (b *backlog) wakeDue() {
+	b.minimums.WakeDue(b.Store.Now)
+	b.extras.WakeDue(b.Store.Now)
+}
+
+func (b *backlog) nextDeadline() time.Time {
+	return timeline.Earliest(b.minimums.NextDeadline(), b.extras.NextDeadline())
+}
+
+func (b *backlog) count(state queue.State) int { return b.minimums.Len(state) + b.extras.Len(state) }
+func (b *backlog) anyParked() bool             { return b.count(queue.Parked)+b.count(queue.Gated) > 0 }
 
 // Queued counts the jobs in one state of the queue. One that no cycle has seen yet is active.
 func (c *Cycle) Queued(state queue.State) int {
-	n := c.backlog.queue.Len(state)
+	n := c.backlog.count(state)
 	for _, j := range c.backlog.unsettled {
 		if state == queue.Active && j.Book.Ticket == 0 && j.Ready() {
 			n++

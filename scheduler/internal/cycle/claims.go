@@ -24,22 +24,24 @@ type claims struct {
 
 	// toReview are the jobs whose claims may have become impossible to meet.
 	toReview []*store.Job
-	// stale says that something has changed since every claim was last reviewed.
-	stale bool
+	// Since every claim was last reviewed, stale says that something has happened that
+	// could make a hook refuse one, and moved that tasks have, which constraints between tasks see.
+	stale, moved bool
+	// anyRules says that some task has had a constraint between tasks.
+	anyRules bool
+	// thorough says that the review in hand is for the first of those.
+	thorough bool
 	// reviewNext says that a claim of the plan in hand can no longer be met.
 	reviewNext bool
 }
 
 // track notes the claims and departures that an event bears on.
 func (c *claims) track(e *store.Event) {
-	c.stale = true
-	if e.Job != nil && len(e.Job.Claims) > 0 {
-		c.suspect(e.Job)
+	if j := e.Job; j != nil && j.HasRules() || j == nil && e.Task != nil && len(e.Task.Avoid()) > 0 {
+		c.anyRules = true
 	}
-	if e.Node != nil {
-		for _, t := range e.Node.Claims {
-			c.suspect(t.Job)
-		}
+	if len(c.Store.Claimants) > 0 {
+		c.suspectFor(e)
 	}
 	if t := e.Task; t != nil && e.Cause != store.CauseBound {
 		c.departures.Clear(t)
@@ -87,15 +89,75 @@ func (c *claims) suspect(j *store.Job) {
 	}
 }
 
-// suspectAll has every claim reviewed, if anything could have changed. A hook that
-// allowed a claim gives no hint of when it would no longer.
+// suspectFor has the claims reviewed that an event could make impossible to meet.
+func (c *claims) suspectFor(e *store.Event) {
+	if e.Job != nil && len(e.Job.Claims) > 0 {
+		c.suspect(e.Job)
+	}
+	if e.Node != nil && (!keepsRoom(e) || len(c.Hooks.CachedFilters) > 0 || c.hooksJudgeNodes() || c.config.Exhaustive) {
+		for _, t := range e.Node.Claims {
+			c.suspect(t.Job)
+		}
+	}
+	c.stale = c.stale || c.config.Exhaustive || c.hooksJudgeNodes() || c.couldEndAllowance(e)
+	if c.anyRules && (e.Node != nil || e.Kind == store.JobChanged) {
+		// A task that Berth did not place may be one that avoids any claim.
+		c.moved, c.stale = true, c.stale || !keepsRoom(e)
+	}
+}
+
+// keepsRoom reports whether an event leaves the room that claims count on: it frees some, or Berth planned it.
+func keepsRoom(e *store.Event) bool {
+	switch e.Kind {
+	case store.TaskGone, store.TaskLeaving, store.ClaimDropped:
+		return true
+	case store.TaskPlaced:
+		return e.Cause == store.CauseBound
+	case store.ClaimMade:
+		return e.Cause != store.CauseBindFailed && e.Cause != store.CauseRestored
+	}
+	return false
+}
+
+func (c *claims) hooksJudgeNodes() bool {
+	return len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks)+len(c.Hooks.NodeSets) > 0
+}
+
+// couldEndAllowance reports whether an event could make a gate or an admission hook refuse a claim.
+func (c *claims) couldEndAllowance(e *store.Event) (could bool) {
+	for _, p := range c.Hooks.Plugins {
+		switch {
+		case !p.Admits:
+		case p.ClaimHint == nil || e.Quiet:
+			return true
+		case !c.call(p, e.Job, func() { could = p.ClaimHint(e) }) || could:
+			return true
+		}
+	}
+	return false
+}
+
+// suspectFiltered begins a cycle's review. A hook that allowed a claim's nodes gives no hint of when it would no longer.
+func (c *claims) suspectFiltered() {
+	c.stale = c.stale || c.hooksJudgeNodes()
+	c.suspectAll()
+}
+
+// due reports whether any claim is to be reviewed besides those on the list.
+func (c *claims) due() bool { return c.stale || c.moved }
+
+// suspectAll has all those reviewed.
 func (c *claims) suspectAll() {
-	if c.stale || len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0 {
-		for _, j := range c.Store.Claimants {
+	for _, j := range c.Store.Claimants {
+		if !c.due() {
+			break
+		}
+		if c.stale || j.HasRules() {
 			c.suspect(j)
 		}
 	}
-	c.stale = false
+	c.thorough = c.stale
+	c.stale, c.moved = false, false
 }
 
 // dropOneUnmet drops the claims of the least important job under review that can
@@ -111,13 +173,14 @@ func (c *claims) dropOneUnmet() bool {
 		case len(j.Claims) == 0:
 		case c.plan.Claims(j):
 			// The plan keeps what it has claimed, even if a filter already refuses that.
-			filtered := len(c.Hooks.CachedFilters)+len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks) > 0
+			filtered := c.thorough || len(c.Hooks.CachedFilters) > 0 || c.hooksJudgeNodes() || j.HasRules()
 			c.reviewNext = c.reviewNext || filtered && !c.canMeet(j)
 		case !c.canMeet(j):
 			c.Store.DropClaims(j, store.CauseUnmet)
 			return true
 		}
 	}
+	c.thorough = false
 	return false
 }
 
@@ -126,6 +189,7 @@ func (c *claims) canMeet(j *store.Job) (ok bool) {
 	if !j.Ready() || j.Backoff.Holds(c.Store.Now) && j.Backoff.Outlasts(c.config.ClaimTimeout) {
 		return false
 	}
+	c.meter.Spend(len(j.Claims))
 	failure := c.guard(func() { ok = c.solver.CanMeet(j) })
 	if failure != nil {
 		c.backOff(j, failure)

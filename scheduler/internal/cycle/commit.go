@@ -10,6 +10,8 @@ import (
 
 // commit makes a proposal final. Victims leave before the claim that counts on them is made.
 func (c *Cycle) commit(j *store.Job, p *solve.Proposal) {
+	c.backlog.ranksStale = true
+	c.meter.Spend(len(p.Victims))
 	for _, rival := range p.Outranked {
 		c.Store.DropClaims(rival, store.CauseOutranked)
 	}

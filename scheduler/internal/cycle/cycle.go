@@ -44,6 +44,7 @@ type Cycle struct {
 	claims   claims
 	short    shortGangs
 	overdue  overdue
+	points   points
 	alarms   alarms
 	restored []*store.Job
 
@@ -53,8 +54,15 @@ type Cycle struct {
 	versions  cacheVersions
 	diagnoses diagnoses
 	done      Done
+	// untold are the host's changes that event hooks have yet to hear of.
+	untold []store.Event
+	// newcomers are the jobs whose first status is due, under a work limit.
+	newcomers []*store.Job
 	// cut says that the last cycle stopped at its work limit, and disturbed that something has changed since.
 	cut, disturbed bool
+	// running says that a cycle is in progress, and turns counts those that it has given.
+	running bool
+	turns   int
 	// round counts the cycles that were not cut. It may wrap around.
 	round uint16
 }
@@ -67,6 +75,7 @@ type shared struct {
 	config Config
 	plan   solve.PlanInHand
 	meter  tally.Meter
+	budget budget
 	tally  *tally.Table
 	counts counts
 	// failed is told of each hook that fails, and of the job, if any.
@@ -90,8 +99,10 @@ func New(s *store.Store, hooks *hook.Set, t *tally.Table, config Config, failed 
 		Rules: config.Rules, Store: s, Hooks: hooks, Meter: &c.meter, Plan: &c.plan,
 		Overdue: func() map[*store.Job]time.Time { return c.overdue.due },
 	})
-	c.parked = wake.New(c.solver, t, failed)
-	c.backlog.init(c.shared, c.parked)
+	c.budget.limit = config.WorkLimit
+	c.parked = wake.New(c.solver, c.backlog.compare, t, failed)
+	c.backlog.init(c.shared, c.solver, c.parked)
+	c.points = points{shared: c.shared}
 	c.claims = claims{shared: c.shared, solver: c.solver}
 	c.short = shortGangs{shared: c.shared, expired: map[*store.Job]bool{}}
 	c.overdue = overdue{shared: c.shared, parked: c.parked}
@@ -110,49 +121,56 @@ func (c *Cycle) Begin(now time.Time) {
 		c.overdue.askAll()
 	}
 	if steppedBack {
-		c.claims.stale = true
+		c.claims.stale, c.short.changed = true, true
+		c.askAllPoints()
 	}
 	if c.alarms.lost {
 		// A memo from the dry run would keep the plugin from asking again.
 		c.Store.Revision++
 		c.alarms.lost = false
 	}
+	c.meter.Reset()
 	c.tellAll(c.Hooks.Beginnings)
 }
 
 // Run does one cycle's work.
 func (c *Cycle) Run() Done {
-	c.meter.Reset()
 	c.Absorb()
 	c.resume()
 	if !c.cut || c.disturbed {
 		c.startPlan()
 	}
-
-	// 1. Give the cycle's time to what was reported, and act on the deadlines that have come.
-	c.settle()
-	c.CheckCaches()
-	c.expire()
-	if c.claims.stale {
-		c.short.retryAt = c.Store.Now
-	}
-	c.claims.suspectAll()
-
-	// 2. Give jobs their turns, until none can act.
-	work := c.tryAll(0)
-
-	// 3. Release the gangs that their turn did not make whole, and hand out that room.
+	c.cut, c.turns = !c.takeIn(), 0
 	if !c.cut {
-		c.releaseAll()
-		c.tryAll(work)
+		c.running = true
+		c.decide()
+		c.running = false
 	}
-
+	c.saveNewcomers()
+	c.budget.end(c.cut)
 	c.disturbed = false
 	if !c.cut {
 		c.round++
 	}
 	c.done.NextWake = c.nextWake()
 	return c.done
+}
+
+func (c *Cycle) decide() {
+	// 1. Act on the deadlines that have come.
+	c.settle()
+	c.CheckCaches()
+	c.expire()
+	c.claims.suspectFiltered()
+
+	// 2. Give jobs their turns, until none can act.
+	c.tryAll()
+
+	// 3. Release the gangs that their turn did not make whole, and hand out that room.
+	if !c.cut {
+		c.releaseAll()
+		c.tryAll()
+	}
 }
 
 // startPlan ends the protection of what the last plan bound and claimed.
@@ -167,6 +185,7 @@ func (c *Cycle) startPlan() {
 func (c *Cycle) expire() {
 	now := c.Store.Now
 	c.backlog.wakeDue()
+	c.askDue()
 	for p := range c.alarms.Due(now) {
 		c.parked.WakeRefusedBy(p)
 		c.short.retryAt = now
@@ -192,7 +211,7 @@ func (c *Cycle) expireJobs() {
 }
 
 func (c *Cycle) nextWake() time.Time {
-	if c.cut || c.claims.reviewNext || c.parked.Awaited(wake.NextPlan) {
+	if c.cut || len(c.newcomers) > 0 || c.claims.reviewNext || c.parked.Awaited(wake.NextPlan) {
 		return c.Store.Now
 	}
 	var next time.Time
@@ -201,6 +220,13 @@ func (c *Cycle) nextWake() time.Time {
 	}
 	if c.backlog.anyParked() || len(c.Store.Claimants) > 0 {
 		next = timeline.Earliest(next, c.allowanceEnds.Next())
+	}
+	if c.backlog.anyParked() {
+		next = timeline.Earliest(next, c.points.placed.Next())
+	}
+	// The order of jobs that cannot act matters only to a plugin that holds some back for others.
+	if c.parked.Rechecks() {
+		next = timeline.Earliest(next, c.points.waiting.Next())
 	}
 	if c.backlog.anyParked() && c.does(evict.Requeue) {
 		next = timeline.Earliest(next, c.overdue.opinionsEnd.Next())
@@ -216,6 +242,8 @@ func (c *Cycle) End() {
 	}
 	*d = Done{Bound: store.Reuse(d.Bound), Evicted: store.Reuse(d.Evicted), Nominated: store.Reuse(d.Nominated), Changed: store.Reuse(d.Changed)}
 	c.plan.Reissues = false
-	c.Store.Tidy()
+	if len(c.untold) == 0 {
+		c.Store.Tidy()
+	}
 	c.solver.Tidy()
 }

@@ -16,12 +16,16 @@ func (c *Cycle) Absorb() {
 	}
 	for i := range events {
 		c.tell(c.Hooks.Trackers, &events[i])
-		c.tell(c.Hooks.Listeners, &events[i])
+		if c.running {
+			c.tell(c.Hooks.Listeners, &events[i])
+		} else if len(c.Hooks.Listeners) > 0 && !events[i].Quiet {
+			c.untold = append(c.untold, events[i])
+		}
 	}
 	for i := range events {
-		c.parked.Hear(&events[i])
+		c.parked.Hear(&events[i], c.running)
 	}
-	if e := &events[0]; len(events) == 1 && e.Kind == store.JobAdded && c.backlog.takeIfTimeless(e.Job) {
+	if e := &events[0]; len(events) == 1 && e.Kind == store.JobAdded && len(c.Hooks.Points) == 0 && c.backlog.takeIfTimeless(e.Job) {
 		c.settleJob(e.Job)
 	}
 	c.Store.Events = store.Reuse(events)
@@ -31,7 +35,11 @@ func (c *Cycle) Absorb() {
 func (c *Cycle) track(e *store.Event) {
 	if j := e.Job; j != nil {
 		c.backlog.track(e)
-		c.unsave(j)
+		if e.Kind == store.JobAdded && !j.Book.Saved && c.budget.steps() > 0 && !c.config.Unstored {
+			c.newcomers = append(c.newcomers, j)
+		} else {
+			c.unsave(j)
+		}
 		if len(j.Claims) > 0 {
 			c.solver.NoteClaimant(j)
 		}
@@ -39,7 +47,10 @@ func (c *Cycle) track(e *store.Event) {
 	if e.Kind == store.Noted {
 		return
 	}
-	c.disturbed = true
+	c.disturbed, c.short.changed = true, true
+	if e.Kind == store.NodeSet || e.Kind == store.NodeRemoved {
+		c.backlog.resized = true
+	}
 	c.claims.track(e)
 	if e.Kind == store.Notified {
 		c.overdue.askAllOf(e.Cause)
@@ -63,18 +74,77 @@ func (c *Cycle) unsave(j *store.Job) {
 	}
 }
 
+// saveNewcomers lists new jobs' statuses in the plan, as far as the work limit allows.
+func (c *Cycle) saveNewcomers() {
+	most := max(c.budget.steps(), 1)
+	for ; len(c.newcomers) > 0 && !c.newcomers[0].Book.Unsettled && (most > 0 || c.budget.steps() == 0); most-- {
+		if j := c.newcomers[0]; !j.Book.Saved {
+			c.unsave(j)
+		}
+		c.newcomers[0], c.newcomers = nil, c.newcomers[1:]
+	}
+}
+
+// takeIn gives the cycle's time to the host's calls, and reports whether the work limit let it do that for all.
+func (c *Cycle) takeIn() bool {
+	c.claims.stampTasks()
+	// A flood of new jobs is queued over several cycles. None has a turn before all are, so the order is kept.
+	if b, most := &c.backlog, c.budget.steps()*jobsPerStep; most > 0 && len(b.unsettled) > max(most, fewJobs) {
+		most = max(most, fewJobs)
+		flood := b.unsettled[:most]
+		b.unsettled = b.unsettled[most:]
+		for _, j := range flood {
+			c.settleJob(j)
+		}
+		clear(flood)
+		c.Absorb()
+		c.budget.progress = true
+		return false
+	}
+	c.settle()
+	c.TellLate()
+	return true
+}
+
+// Queueing a job is a fraction of a step, and a few are always queued at once.
+const jobsPerStep, fewJobs = 2, 1024
+
+// TellLate tells the event hooks of the host's calls since the last cycle, whose time is now known.
+func (c *Cycle) TellLate() {
+	if len(c.untold) == 0 {
+		return
+	}
+	c.Store.Revision++
+	for i := range c.untold {
+		c.tell(c.Hooks.Listeners, &c.untold[i])
+	}
+	for i := range c.untold {
+		c.parked.HearLate(&c.untold[i])
+	}
+	c.untold = store.Reuse(c.untold)
+}
+
 // settle gives the present time to all that has changed, and puts changed jobs back in the queue.
 func (c *Cycle) settle() {
 	c.Absorb()
 	c.claims.stampTasks()
-	for _, j := range c.backlog.unsettled {
-		c.settleJob(j)
+	b := &c.backlog
+	// A hook that is asked meanwhile may add to the list.
+	for i := 0; i < len(b.unsettled); i++ {
+		c.settleJob(b.unsettled[i])
 	}
-	c.backlog.unsettled, c.backlog.grown = store.Reuse(c.backlog.unsettled), nil
+	b.unsettled, b.grown = store.Reuse(b.unsettled), nil
+	if b.resized {
+		b.rankAgain()
+	}
 }
 
 func (c *Cycle) settleJob(j *store.Job) {
 	c.Store.Settle(j, j == c.backlog.grown)
+	if len(c.Hooks.Points) > 0 {
+		c.points.ask(j)
+		c.Absorb()
+	}
 	c.claims.settle(j)
 	c.short.settle(j)
 	c.backlog.settle(j)

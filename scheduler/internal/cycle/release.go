@@ -18,6 +18,8 @@ type shortGangs struct {
 	expired  map[*store.Job]bool
 	// retryAt is when to try again to release those.
 	retryAt time.Time
+	// changed says that something has since the last try.
+	changed bool
 }
 
 func (g *shortGangs) end(j *store.Job) time.Time { return j.ShortSince.Add(g.config.ClaimTimeout) }
@@ -49,8 +51,8 @@ func (c *Cycle) releaseAll() {
 	due := !g.retryAt.IsZero() && !g.retryAt.After(c.Store.Now)
 	if len(g.expired) == 0 {
 		g.retryAt = time.Time{}
-	} else if due || c.claims.stale || c.config.Exhaustive {
-		g.retryAt = time.Time{}
+	} else if due || g.changed || c.config.Exhaustive {
+		g.retryAt, g.changed = time.Time{}, false
 		for _, j := range slices.SortedFunc(maps.Keys(g.expired), store.CompareJobs) {
 			g.retryAt = timeline.Earliest(g.retryAt, c.release(j))
 		}

@@ -10,16 +10,24 @@ import (
 	"github.com/berth/berth/scheduler/internal/wake"
 )
 
-// tryAll gives jobs turns until none is active or the work limit cuts it short, and returns the work so far.
-func (c *Cycle) tryAll(work int) int {
+// tryAll gives jobs turns until none can act, or the work limit cuts that short.
+func (c *Cycle) tryAll() {
 	for {
 		c.catchUp()
-		j, ok := c.backlog.next()
-		c.cut = ok && c.config.WorkLimit > 0 && work >= c.config.WorkLimit
-		if c.cut || !ok {
-			return work
+		j := c.backlog.next()
+		switch {
+		case j == nil && c.claims.due():
+			// This cycle's own commits may have made a hook refuse a claim.
+			c.claims.suspectAll()
+		case j == nil:
+			return
+		// A cycle always gets as far as one turn.
+		case c.spent() && c.turns > 0:
+			c.cut = true
+			return
+		default:
+			c.try(j)
 		}
-		work += c.try(j)
 	}
 }
 
@@ -32,17 +40,17 @@ func (c *Cycle) catchUp() {
 	c.parked.CatchUp()
 }
 
-// try gives a job its turn, and returns the work that this took.
-func (c *Cycle) try(j *store.Job) (work int) {
+// try gives a job its turn.
+func (c *Cycle) try(j *store.Job) {
 	if j.Backoff.Holds(c.Store.Now) {
 		c.backlog.file(j)
-		return 0
+		return
 	}
 	again := j.Book.RefusedIn == c.round
 	if again && c.plan.Claims(j) && !c.config.Exhaustive {
 		// It cannot act in this plan, so the rest of that need not keep waking it.
 		c.awaitNextPlan(j)
-		return 0
+		return
 	}
 
 	var proposal solve.Proposal
@@ -56,24 +64,23 @@ func (c *Cycle) try(j *store.Job) (work int) {
 	case broke != nil:
 		c.backOff(j, broke)
 	case yields:
-		return 0
 	case failure == nil:
 		c.commit(j, &proposal)
-		return len(proposal.Placed) + len(proposal.Victims)
 	default:
 		j.Book.RefusedIn = c.round
 		c.backlog.park(j, wake.DepsOf(failure, c.Store.Now))
-		// If a second refusal counted, jobs that keep being woken could starve all those behind them.
-		if again || c.config.Exhaustive {
-			return 0
-		}
 	}
-	return 1
+	// Without shortcuts every cycle refuses all over again, which must not use it up.
+	if failure == nil || !c.config.Exhaustive {
+		c.turns++
+	}
+	c.budget.progress = c.budget.progress || !yields && (failure == nil || !again)
 }
 
 // attempt is the solver's, counted.
 func (c *Cycle) attempt(j *store.Job) (solve.Proposal, *solve.Failure) {
 	c.counts.attempts.Add(1)
+	c.meter.Spend(1)
 	proposal, failure := c.solver.Attempt(j, nil)
 	for _, search := range c.solver.LastSearches() {
 		if search.Outcome == evict.OutOfBudget {

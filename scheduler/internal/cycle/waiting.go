@@ -53,7 +53,7 @@ func (b *backlog) setWaiting(j *store.Job, waiting bool) {
 		w.remove(old)
 	}
 	if waiting {
-		w.add(position{j.Priority, j.QueuedAt, j.Seq, j, b.likenessOf(j)})
+		w.add(position{j.Rank, j.QueuedAt, j.Seq, j, b.likenessOf(j)})
 	}
 }
 

@@ -19,6 +19,9 @@ type Plugin struct {
 	ID int
 	// Hints say whether an event could change a refusal of a job.
 	Hints []func(*store.Job, *Refusal, *store.Event) bool
+	// ClaimHint, unless nil, says whether an event could make it refuse a claim. Admits says that it has a gate or admission hook.
+	ClaimHint func(*store.Event) bool
+	Admits    bool
 	// Listens says that it has a hook among [Set.Listeners].
 	Listens bool
 

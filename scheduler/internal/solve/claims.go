@@ -26,18 +26,18 @@ func (s *Solver) CanMeet(j *store.Job) bool {
 
 // laterClaims returns the claims that were made after a job's lifted ones on its nodes, if there is room for all.
 func laterClaims(j *store.Job) (later []*store.Task) {
-	var gauge store.Gauge
-	left := map[*store.Node]*store.Vector{}
+	var reader store.RoomReader
+	left := map[*store.Node]*store.Room{}
 	for _, t := range j.Claims {
-		n := t.Nominated
+		n, devices := t.Nominated, t.ClaimedSpot().Devices
 		if left[n] == nil {
-			left[n] = new(slices.Clone(gauge.Room(n, store.Later)))
+			left[n] = new(reader.Read(n, store.Later).Copy(store.Room{}))
 			later = append(later, slices.DeleteFunc(slices.Clone(n.Claims), func(other *store.Task) bool { return other.Token < t.Token })...)
 		}
-		if !left[n].Covers(t.Shape.Request) {
+		if !left[n].FitsOn(t.Shape, devices) {
 			return nil
 		}
-		left[n].Add(t.Shape.Request, -1)
+		left[n].Take(t.Shape, devices)
 	}
 	return later
 }

@@ -60,7 +60,7 @@ func (s *Solver) outrankable(j *store.Job) [][]*store.Job {
 // A job that has claims leaves those of other quotas alone. Its quota may be within
 // its entitlement only because its victims are leaving: see [Solver.outranksUnaided].
 func Outranks(j, rival *store.Job) bool {
-	return rival.Priority < j.Priority && (len(j.Claims) == 0 || rival.Quota == j.Quota)
+	return rival.Rank < j.Priority && (len(j.Claims) == 0 || rival.Quota == j.Quota)
 }
 
 // outranksUnaided reports whether the job may take other quotas' claims without counting
@@ -90,7 +90,7 @@ func (s *Solver) giveBack(lifted []*store.Job, p *Proposal) (outranked []*store.
 	for _, rival := range lifted {
 		mark := s.Store.Mark()
 		for _, t := range rival.Claims {
-			s.Store.Try(t, store.Claimed, t.Nominated)
+			s.Store.TryAt(t, store.Claimed, t.ClaimedSpot())
 		}
 		if !s.placer.Holds(s.ask, p.View, p.Placed) || !s.planner.Accepted(s.ask) {
 			s.Store.Rollback(mark)

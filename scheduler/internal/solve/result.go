@@ -31,12 +31,17 @@ type Failure struct {
 	Hooks *hook.JobHooks
 	// Parts are the tasks that were to be placed, by shape.
 	Parts []place.Part
+	// Need is how many of them had to be, and Claimant says that the job has claims for them.
+	Need     int
+	Claimant bool
 	// Nodes is what the search for nodes met.
 	Nodes place.Findings
 	// Evicts says that the job got as far as the rungs that count on leaving tasks and victims.
 	Evicts bool
 	// Searches are those rungs' searches for victims.
 	Searches []evict.Failure
+	// Open are the actions whose victims it could take, if there were any that made room.
+	Open Actions
 	// FreshClaims says that the plan in hand protects a claim that the job would outrank.
 	FreshClaims bool
 }
@@ -46,7 +51,7 @@ func (f *Failure) reset(census *place.Census) {
 	f.Nodes.Reset()
 	f.Nodes.Census = census
 	f.Parts, f.Searches = nil, store.Reuse(f.Searches)
-	f.Evicts, f.FreshClaims = false, false
+	f.Evicts, f.FreshClaims, f.Claimant, f.Open = false, false, false, 0
 }
 
 // PlanInHand is the plan that a cycle is making. It does not evict what it binds, or take what it claims.

@@ -103,7 +103,7 @@ func (s *Solver) begin(j *store.Job, census *place.Census) (mayTry bool) {
 		return false
 	}
 	s.ask = s.placer.Ask(j, place.Attempt{Hooks: hooks, Found: &s.failure.Nodes, Meter: s.Meter})
-	s.failure.Parts = s.ask.Parts
+	s.failure.Parts, s.failure.Need, s.failure.Claimant = s.ask.Parts, s.ask.Need, len(j.Claims) > 0
 	s.lift(j)
 	return true
 }
@@ -150,8 +150,17 @@ func (s *Solver) evict(action string) evict.Plan {
 	plan, failure := s.planner.Plan(s.ask, s.planner.Source(s.ask.Job, action))
 	if plan.Placed == nil {
 		s.failure.Searches = append(s.failure.Searches, failure)
+		if !s.closed(&failure) {
+			s.failure.Open |= 1 << slices.Index(s.Evicting, action)
+		}
 	}
 	return plan
+}
+
+// closed reports whether plugins left an action nothing to search, with a refusal that wakes the job if that changes.
+func (s *Solver) closed(search *evict.Failure) bool {
+	ofPool := func(v hook.Veto) bool { return v.Action == search.Action && v.Victim == nil }
+	return search.Outcome == evict.NoCandidates && slices.ContainsFunc(s.failure.Vetoes, ofPool)
 }
 
 // LastSearches returns the searches for victims that failed in the last attempt, whether or not that did.
@@ -166,19 +175,35 @@ func (s *Solver) LaneRank(j *store.Job, p *Proposal) []int {
 	return s.ask.Hooks.LaneRank(&s.ask.Request)
 }
 
-// AddEvictable adds to room all that the core's rules would let a job evict on a node.
-func (s *Solver) AddEvictable(room *store.Vector, j *store.Job, n *store.Node) {
+// LaneRankAfresh is [Solver.LaneRank] for a job that could act when it was last tried.
+func (s *Solver) LaneRankAfresh(j *store.Job) []int {
+	defer s.Store.Rollback(s.Store.Mark())
+	if !j.Ready() || !s.begin(j, nil) {
+		return nil
+	}
+	s.Meter.Spend(1)
+	s.ask.Choose(0)
+	return s.ask.Hooks.LaneRank(&s.ask.Request)
+}
+
+// Actions has a bit for each of [Rules.Evicting].
+type Actions uint8
+
+// FreeEvictable adds to a node's room all that the core's rules would let some actions evict there for a job.
+func (s *Solver) FreeEvictable(room *store.Room, j *store.Job, actions Actions, n *store.Node) {
 	var few [4]evict.Source
 	sources := few[:0]
-	for _, action := range s.Evicting {
-		sources = append(sources, s.planner.Source(j, action))
+	for i, action := range s.Evicting {
+		if actions&(1<<i) != 0 && len(n.Tasks) > int(n.Leavers) {
+			sources = append(sources, s.planner.Source(j, action))
+		}
+	}
+	if len(sources) == 0 {
+		return
 	}
 	for _, t := range n.Tasks {
-		for i := range sources {
-			if sources[i].Covers(t) {
-				room.Add(t.Shape.Request, 1)
-				break
-			}
+		if slices.ContainsFunc(sources, func(source evict.Source) bool { return source.Covers(t) }) {
+			room.Free(t)
 		}
 	}
 }

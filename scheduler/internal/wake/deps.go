@@ -23,12 +23,13 @@ const (
 	MoreRoom Change = iota
 	// AnyRoom is any change on such a node.
 	AnyRoom
-	// RefusedNodes is any change on one of [Deps.Nodes].
-	RefusedNodes
 	// AnyNode is any change on any node.
 	AnyNode
-	// Gangs is any change in a placed job of several tasks.
+	// Gangs is a change in a job of several tasks that has some on such a node, and GangsAnywhere in any such job.
 	Gangs
+	GangsAnywhere
+	// Admission is a job of the same quota getting extras, which would yield and so get the job admitted.
+	Admission
 	// Victims is a change in what makes running tasks evictable.
 	Victims
 	// NextPlan is the end of the plan in hand.
@@ -59,20 +60,20 @@ type Deps struct {
 	Until time.Time
 	// Vetoes are plugins' refusals, which their own promises and hints speak for.
 	Vetoes []hook.Veto
-	// Shapes are those of the tasks that lacked room, and Evicts says that evictable room counts for them.
-	Shapes []*store.Shape
-	Evicts bool
-	Nodes  []*store.Node
+	// Shapes are those of the tasks that lacked room, and Actions those whose victims' room counts for them.
+	Shapes  []*store.Shape
+	Actions solve.Actions
+	// Idle is what the whole cluster must have idle before any node's room matters.
+	Idle []store.Amount
+	// RefusedOn are the nodes that had room, where a filter refused. Room there is for its plugin to speak of.
+	RefusedOn []*store.Node
 	// Gated says that no node was looked at, and Personal that another job of the class might fare better.
 	Gated, Personal bool
 }
 
-// maxNodes is where watching every node within reach costs less than a list.
-const maxNodes = 8
-
 // DepsOf derives what wakes a job from the facts of its failure.
 func DepsOf(f *solve.Failure, now time.Time) Deps {
-	d := Deps{Vetoes: f.Vetoes, Evicts: f.Evicts, Gated: !f.Nodes.Admitted, Personal: f.Personal}
+	d := Deps{Vetoes: f.Vetoes, Actions: f.Open, Gated: !f.Nodes.Admitted, Personal: f.Personal}
 	for _, v := range f.Vetoes {
 		d.wakeAt(v.Until, now)
 	}
@@ -84,8 +85,10 @@ func DepsOf(f *solve.Failure, now time.Time) Deps {
 	// Only victims inside the quotas that refuse a gated job can open its gate, and those its vetoes watch.
 	anyVictim := func(v hook.Veto) bool { return v.Admission && !v.InQuota }
 	d.wakeIf(f.Evicts && (!d.Gated || slices.ContainsFunc(f.Vetoes, anyVictim)), Victims)
+	admission := slices.ContainsFunc(f.Vetoes, func(v hook.Veto) bool { return v.Admission })
+	d.wakeIf(f.Evicts && admission, Admission)
 	for i := range f.Searches {
-		d.addSearch(&f.Searches[i], now)
+		d.addSearch(&f.Searches[i], admission || f.Nodes.Related, now)
 	}
 	return d
 }
@@ -101,8 +104,11 @@ func (d *Deps) addNodes(f *solve.Failure, now time.Time) {
 
 	// A filter need not be monotonic, so less room may end its refusal too.
 	d.wakeIf(found.Filtered, AnyRoom)
-	for _, n := range found.RefusedOn {
-		d.watch(n)
+	d.RefusedOn = found.RefusedOn
+
+	// A nominated job can only act by starting now.
+	if f.Claimant && len(f.Parts) == 1 {
+		d.Idle = times(f.Parts[0].Shape, f.Need)
 	}
 
 	// Where a gang's earlier tasks go follows the room on every node.
@@ -114,13 +120,17 @@ func (d *Deps) addNodes(f *solve.Failure, now time.Time) {
 	d.Personal = d.Personal || found.Personal || found.Offered || found.PlacementRefused && steers
 }
 
-// addSearch adds what a search for victims depended on.
-func (d *Deps) addSearch(search *evict.Failure, now time.Time) {
+// addSearch adds what a search for victims depended on. If anywhere, victims on any node could help.
+func (d *Deps) addSearch(search *evict.Failure, anywhere bool, now time.Time) {
 	d.wakeIf(search.Gangs, Gangs)
+	d.wakeIf(search.Gangs && anywhere, GangsAnywhere)
+	d.Personal = d.Personal || search.Circle
+	d.wakeIf(search.Circle, Anything)
 	d.wakeIf(search.Filtered, AnyRoom)
 	d.wakeIf(search.Elsewhere, AnyNode)
 	d.wakeIf(search.Recent, NextPlan)
-	d.wakeIf(search.Outcome == evict.OutOfBudget, Anything)
+	// A search that ran out can end differently once the nodes that it looked at have changed in any way.
+	d.wakeIf(search.Outcome == evict.OutOfBudget, AnyRoom)
 	if t := search.Shielded; t != nil {
 		d.wakeAt(t.Shield.Until, now)
 	}
@@ -141,15 +151,15 @@ func (d *Deps) wakeAt(at, now time.Time) {
 	}
 }
 
-func (d *Deps) watch(n *store.Node) {
-	switch {
-	case d.Changes.Has(AnyRoom) || slices.Contains(d.Nodes, n):
-	case len(d.Nodes) == maxNodes:
-		d.Changes |= Of(AnyRoom)
-	default:
-		d.Changes |= Of(RefusedNodes)
-		d.Nodes = append(d.Nodes, n)
+// times returns what so many tasks of a shape request in whole units.
+func times(shape *store.Shape, tasks int) (total []store.Amount) {
+	for _, a := range shape.Request {
+		if a.Resource.Whole == nil {
+			a.Value *= int64(tasks)
+			total = append(total, a)
+		}
 	}
+	return total
 }
 
 // Coarsest returns dependencies that promise nothing but the time, for a scheduler without shortcuts.

@@ -9,11 +9,11 @@ import (
 )
 
 // askHints wakes the classes with a refusal that does not sleep through an event, unless its plugin's hints let it.
-func (x *Index) askHints(e *store.Event) {
+func (x *Index) askHints(e *store.Event, asks func(*hook.Plugin) bool) {
 	if len(x.topics) == 0 {
 		return
 	}
-	concerns := func(w *waiter) bool { return e.Quiet || x.hint(w, e) }
+	concerns := func(w *waiter) bool { return e.Quiet || asks(w.veto.Plugin) && x.hint(w, e) }
 	for _, sleeps := range x.masks {
 		if sleeps&(1<<e.Kind) != 0 {
 			continue

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/berth/berth/internal/store"
-	"github.com/berth/berth/queue"
 	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/queue"
 	"github.com/berth/berth/scheduler/internal/solve"
 	"github.com/berth/berth/scheduler/internal/tally"
 )
@@ -24,7 +24,14 @@ type Index struct {
 	topics  map[topic]*waiters
 	// masks are the values of Sleeps that have been in a topic.
 	masks []uint32
-	room  roomChanges
+
+	// A class that waits for more room is in a line, or else apart, where each gain is put to each class.
+	room      roomChanges
+	reacher   reacher
+	lines     lines
+	apart     waiters
+	claimants map[*store.Job]*sleeper
+
 	// unchecked says that something has changed since the recheck hooks last ran.
 	unchecked bool
 }
@@ -52,12 +59,14 @@ const (
 	keys
 )
 
-// New returns an empty index. failed is told of each hook that fails.
-func New(solver *solve.Solver, counters *tally.Table, failed func(*store.Job, *hook.Failure)) *Index {
-	return &Index{
-		hooks: solver.Hooks, failed: failed, topics: map[topic]*waiters{},
-		hints: hintCounts{table: counters}, room: roomChanges{solver: solver},
+// New returns an empty index. compare is the order of the queue, and failed is told of each hook that fails.
+func New(solver *solve.Solver, compare func(a, b *store.Job) int, counters *tally.Table, failed func(*store.Job, *hook.Failure)) *Index {
+	x := &Index{
+		hooks: solver.Hooks, failed: failed, hints: hintCounts{table: counters}, reacher: reacher{solver: solver},
+		topics: map[topic]*waiters{}, claimants: map[*store.Job]*sleeper{},
 	}
+	x.lines.init(&x.reacher, compare)
+	return x
 }
 
 // Park puts the class of a job in a queue to sleep, until one of its dependencies changes.
@@ -66,8 +75,11 @@ func Park[K comparable](x *Index, q *queue.Queue[*store.Job, K], t queue.Ticket,
 	if d.Gated {
 		state = queue.Gated
 	}
-	s := &sleeper{shapes: d.Shapes, nodes: d.Nodes, evicts: d.Evicts}
-	s.class = q.Park(t, state, d.Until, func() { x.forget(s) })
+	s := &sleeper{index: x, shapes: d.Shapes, actions: d.Actions, idle: d.Idle, refusedOn: setOf(d.RefusedOn)}
+	s.class = q.Park(t, state, d.Until, s)
+	if d.Changes.Has(MoreRoom) && !d.Changes.Has(AnyRoom) && !d.Changes.Has(AnyNode) && !d.Changes.Has(Anything) {
+		x.awaitRoom(s)
+	}
 	x.all.add(s, hook.Veto{})
 	for kind := range changeKinds {
 		if d.Changes.Has(kind) {
@@ -76,6 +88,19 @@ func Park[K comparable](x *Index, q *queue.Queue[*store.Job, K], t queue.Ticket,
 	}
 	for _, v := range d.Vetoes {
 		x.listen(s, v, d.Gated)
+	}
+}
+
+func (x *Index) awaitRoom(s *sleeper) {
+	j := s.class.First()
+	if s.refusedOn != nil || j.Missing() <= 0 {
+		x.apart.add(s, hook.Veto{})
+		return
+	}
+	x.lines.add(s)
+	if len(j.Claims) > 0 {
+		s.claimant = j
+		x.claimants[j] = s
 	}
 }
 
@@ -114,6 +139,12 @@ func (x *Index) forget(s *sleeper) {
 		}
 	}
 	s.waiters = nil
+	if s.line != nil {
+		x.lines.remove(s)
+	}
+	if s.claimant != nil {
+		delete(x.claimants, s.claimant)
+	}
 }
 
 // Awaited reports whether any class waits for a kind of change.
@@ -150,7 +181,7 @@ func (x *Index) WakeForVictims(q *store.Quota, mayTake func(*store.Job) bool) {
 }
 
 // Hear wakes the classes whose refusal an event could change. Those that wait for room wake in [Index.CatchUp].
-func (x *Index) Hear(e *store.Event) {
+func (x *Index) Hear(e *store.Event, inCycle bool) {
 	x.unchecked = true
 	if e.Kind == store.Noted || x.all.len() == 0 {
 		return
@@ -160,8 +191,8 @@ func (x *Index) Hear(e *store.Event) {
 		x.Wake(AnyNode)
 		x.noteRoom(e)
 	}
-	if j := e.Job; j != nil && j.Placed() > 0 && (j.Size+j.Departed > 1 || e.Kind == store.JobChanged) {
-		x.Wake(Gangs)
+	if e.Job != nil {
+		x.noteGang(e)
 	}
 	if e.Reweighed || e.Cause == store.CauseEvictionFailed {
 		x.WakeForVictims(e.Quota, func(*store.Job) bool { return true })
@@ -170,11 +201,30 @@ func (x *Index) Hear(e *store.Event) {
 	if e.Kind == store.Notified {
 		x.WakeRefusedBy(x.hooks.Named(e.Cause))
 	}
-	x.askHints(e)
+	x.askHints(e, func(p *hook.Plugin) bool { return inCycle || !p.Listens })
 }
+
+// HearLate asks the hints that [Index.Hear] left out, of the plugins that have now heard of the event.
+func (x *Index) HearLate(e *store.Event) {
+	x.unchecked = true
+	x.askHints(e, func(p *hook.Plugin) bool { return p.Listens })
+}
+
+// Stirring reports whether any class may yet be woken for room that has been freed.
+func (x *Index) Stirring() bool { return len(x.lines.open) > 0 }
+
+// Rechecks reports whether a plugin that has a recheck hook keeps any job parked.
+func (x *Index) Rechecks() bool {
+	return slices.ContainsFunc(x.hooks.Rechecks, func(h hook.Fn[func()]) bool { return x.refusedBy(h.Plugin).len() > 0 })
+}
+
+// WakeOneBefore wakes the first class that could use room that has been freed, if it goes before a
+// job or that is nil, and reports whether it did. Call it until it does not, before each minimum's turn.
+func (x *Index) WakeOneBefore(j *store.Job) bool { return x.lines.wakeOne(j) }
 
 // CatchUp wakes the classes that a run of changes concerns, as things now are. Call it before each job's turn.
 func (x *Index) CatchUp() {
+	x.wakeForGangs()
 	x.wakeForRoom()
 	if x.unchecked {
 		x.unchecked = false
@@ -188,6 +238,7 @@ func (x *Index) recheck() {
 		if x.refusedBy(h.Plugin).len() == 0 {
 			continue
 		}
+		x.reacher.solver.Meter.Spend(1)
 		if failure := x.hooks.Call(h.Plugin, h.Call); failure != nil {
 			x.failed(nil, failure)
 			x.WakeRefusedBy(h.Plugin)

@@ -2,18 +2,35 @@ package wake
 
 import (
 	"github.com/berth/berth/internal/store"
-	"github.com/berth/berth/queue"
 	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/queue"
+	"github.com/berth/berth/scheduler/internal/solve"
 )
 
 // A sleeper is one parked class.
 type sleeper struct {
+	index   *Index
 	class   queue.Sleeper[*store.Job]
-	shapes  []*store.Shape
-	nodes   []*store.Node
-	evicts  bool
 	waiters []*waiter
+
+	// These are of a class that waits for room. See [Deps].
+	shapes    []*store.Shape
+	actions   solve.Actions
+	idle      []store.Amount
+	refusedOn nodeSet
+	// claimant is the class's one job, if that has claims.
+	claimant *store.Job
+	// line, unless nil, has the class at inLine, in its heap or among those that it has passed.
+	line   *line
+	inLine int
+	passed bool
 }
+
+// Moved keeps the class's place in its line.
+func (s *sleeper) Moved() { s.index.lines.moved(s) }
+
+// Woken takes the class out of all lists.
+func (s *sleeper) Woken() { s.index.forget(s) }
 
 // A waiter is a sleeper's place in one list.
 type waiter struct {

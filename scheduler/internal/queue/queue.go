@@ -4,8 +4,6 @@
 // first job is ever tried, so a refusal or a wake-up costs the same for one job as
 // for a hundred thousand. Classes belong to lanes, and a lane can be held back to
 // let the others go first.
-//
-// A scheduler keeps its own queue. Hosts and plugins meet only [State].
 package queue
 
 import (
@@ -107,7 +105,7 @@ func (q *Queue[J, K]) Add(job J, lane string, key K) Ticket {
 	q.entries[t] = entry[J, K]{job: job, class: c, at: nowhere}
 	q.counts[c.state]++
 	if q.join(c, t) {
-		q.seat(c)
+		q.headChanged(c)
 	}
 	return t
 }
@@ -117,7 +115,7 @@ func (q *Queue[J, K]) Remove(t Ticket) {
 	c := q.entries[t].class
 	q.counts[c.state]--
 	if q.leave(c, t) {
-		q.seat(c)
+		q.headChanged(c)
 	}
 	q.entries[t], q.free = entry[J, K]{}, append(q.free, t)
 	if c.size > 0 {
@@ -130,6 +128,13 @@ func (q *Queue[J, K]) Remove(t Ticket) {
 	}
 	if len(q.free) == len(q.entries)-1 && len(q.free) > 1024 {
 		q.entries, q.free, q.classes = make([]entry[J, K], 1), nil, map[K]*class[J, K]{}
+	}
+}
+
+func (q *Queue[J, K]) headChanged(c *class[J, K]) {
+	q.place(c)
+	if c.watcher != nil && c.size > 0 {
+		c.watcher.Moved()
 	}
 }
 
@@ -149,6 +154,14 @@ type Sleeper[J any] interface {
 	Wake()
 }
 
+// A Watcher is told of a class while it sleeps.
+type Watcher interface {
+	// Moved says that the class has another first job.
+	Moved()
+	// Woken says, once, that the class has woken or is empty.
+	Woken()
+}
+
 type sleeper[J any, K comparable] struct {
 	queue *Queue[J, K]
 	class *class[J, K]
@@ -158,11 +171,11 @@ func (s sleeper[J, K]) First() J { return s.class.head }
 func (s sleeper[J, K]) Wake()    { s.queue.wake(s.class) }
 
 // Park puts the class of a job to sleep, until it is woken or a deadline that is
-// not zero. woken, unless nil, is called once when that ends or the class is empty.
-func (q *Queue[J, K]) Park(t Ticket, state State, until time.Time, woken func()) Sleeper[J] {
+// not zero. The watcher may be nil.
+func (q *Queue[J, K]) Park(t Ticket, state State, until time.Time, watcher Watcher) Sleeper[J] {
 	c := q.entries[t].class
 	q.unpark(c)
-	c.woken = woken
+	c.watcher = watcher
 	q.deadlines.Set(c, until)
 	q.setState(c, min(state, BackingOff))
 	return sleeper[J, K]{q, c}
@@ -185,9 +198,9 @@ func (q *Queue[J, K]) wake(c *class[J, K]) {
 
 func (q *Queue[J, K]) unpark(c *class[J, K]) {
 	q.deadlines.Clear(c)
-	if woken := c.woken; woken != nil {
-		c.woken = nil
-		woken()
+	if watcher := c.watcher; watcher != nil {
+		c.watcher = nil
+		watcher.Woken()
 	}
 }
 
@@ -195,5 +208,5 @@ func (q *Queue[J, K]) setState(c *class[J, K], state State) {
 	q.counts[c.state] -= c.size
 	q.counts[state] += c.size
 	c.state = state
-	q.seat(c)
+	q.place(c)
 }

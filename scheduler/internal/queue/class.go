@@ -23,8 +23,8 @@ type class[J any, K comparable] struct {
 	lane  *lane[J, K]
 	state State
 	// at is the position among the lane's active classes, or nowhere.
-	at    int
-	woken func()
+	at      int
+	watcher Watcher
 }
 
 // join adds a job to its class, and reports whether the class has a new head.

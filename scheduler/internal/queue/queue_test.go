@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/berth/berth/queue"
+	"github.com/berth/berth/scheduler/internal/queue"
 )
 
 // One refusal parks a whole class, and the next class gets its turn.
@@ -50,7 +50,7 @@ func TestNextIsTheFirstJobOfAnActiveClass(t *testing.T) {
 				if class := classOf(job); parked[class] != nil {
 					parked[class].Wake()
 				} else if tickets[job] != 0 {
-					parked[class] = q.Park(tickets[job], queue.Gated, time.Time{}, func() { delete(parked, class) })
+					parked[class] = q.Park(tickets[job], queue.Gated, time.Time{}, onWake(func() { delete(parked, class) }))
 				}
 			},
 			"": func(t *rapid.T) {
@@ -74,8 +74,8 @@ func TestALaneThatYieldsGoesAfterTheOthers(t *testing.T) {
 		tickets[job] = q.Add(job, lane, 0)
 	}
 	var order []int
-	for job, ok := q.Next(); ok; job, ok = q.Next() {
-		if !q.Yield(tickets[job], func() []int { return ranks[job] }) {
+	for job, ok := q.Next(); ok || q.Grant(nil); job, ok = q.Next() {
+		if ok && !q.Yield(tickets[job], false, func() []int { return ranks[job] }) {
 			order = append(order, job)
 			q.Remove(tickets[job])
 		}
@@ -93,3 +93,8 @@ func TestADeadlineWakes(t *testing.T) {
 	require.Equal(t, 1, q.Len(queue.Active))
 	require.True(t, q.NextDeadline().IsZero())
 }
+
+type onWake func()
+
+func (onWake) Moved()   {}
+func (f onWake) Woken() { f() }
