@@ -40,6 +40,7 @@ func (s *Scheduler) Explain(job string) Explanation {
 			s.addNotes(&e, j)
 		})
 	}
+	s.loop.explainStoring(&e, j)
 	for _, r := range e.Reasons {
 		e.Until = timeline.Earliest(e.Until, r.Until)
 	}

@@ -29,6 +29,7 @@ type Metric struct {
 //	requeue_commits_total                            jobs requeued
 //	requeue_rollbacks_total                          searches among nominees that found no plan
 //	search_budget_exhausted_total
+//	store_failures_total, store_failing              failed calls of Run's Store, and a gauge: 1 while it fails
 //	queued_jobs{state}                               gauge: active, parked, gated or backing-off
 //	jobs, nodes                                      gauges
 //
@@ -48,6 +49,9 @@ func (s *Scheduler) Metrics() []Metric {
 	})
 	for state := queue.Active; state <= queue.BackingOff; state++ {
 		metrics = append(metrics, Metric{"queued_jobs", map[string]string{"state": state.String()}, int64(s.cycle.Queued(state)), true})
+	}
+	if s.loop.running {
+		metrics = append(metrics, s.loop.storeFailing())
 	}
 	return append(metrics,
 		Metric{Name: "jobs", Value: int64(len(s.store.Jobs())), Gauge: true},

@@ -15,6 +15,10 @@ import (
 func (s *Scheduler) Schedule(now time.Time) Plan {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.cycle.DefaultWorkLimit(0)
+	if s.loop.running {
+		s.cycle.DefaultWorkLimit(runWorkLimit)
+	}
 	s.cycle.Begin(storable(now))
 	s.parseAgain()
 	done := s.cycle.Run()
@@ -36,6 +40,9 @@ func (s *Scheduler) Schedule(now time.Time) Plan {
 	}
 	return plan
 }
+
+// runWorkLimit keeps a cycle under [Scheduler.Run] to some tens of milliseconds.
+const runWorkLimit = 4096
 
 // storable keeps a time clear of the zero Time, which stands for none, and every
 // deadline that follows from it inside the years that JSON can hold.
