@@ -166,16 +166,28 @@ type neighbour struct {
 	node *berth.Node
 }
 
-// unrelated says which hard spread, near or avoid a task breaks on its node, or returns "". Only tasks in the phases count.
-func (b *Books) unrelated(t *Task, phases ...cache.Phase) string {
-	own, n := b.relations(t), b.Node(t.Node)
-	var others []neighbour
+// neighbours returns the other tasks that are in one of the phases.
+func (b *Books) neighbours(t *Task, phases ...cache.Phase) (others []neighbour) {
 	for i := range b.Tasks {
 		if other := &b.Tasks[i]; other != t && slices.Contains(phases, other.Phase) && b.Node(other.Node) != nil {
 			others = append(others, neighbour{b.relations(other), other.name(), b.Node(other.Node)})
 		}
 	}
-	return cmp.Or(own.avoided(n, others), own.far(n, others), b.skewed(t, own, others))
+	return others
+}
+
+// unrelated says which hard spread, near or avoid a task breaks on its node, or returns "".
+// A leaving task counts only for avoid, and only against a bind.
+func (b *Books) unrelated(t *Task) string {
+	if !b.related {
+		return ""
+	}
+	own, n := b.relations(t), b.Node(t.Node)
+	staying, lingering := b.neighbours(t, cache.Running, cache.Claimed), b.neighbours(t, cache.Stuck)
+	if t.Phase == cache.Running {
+		lingering = b.neighbours(t, cache.Stuck, cache.Leaving)
+	}
+	return cmp.Or(own.avoided(n, staying), own.avoided(n, lingering), own.far(n, staying), b.skewed(t, own, staying))
 }
 
 func together(a, b *berth.Node, key string) bool {
@@ -251,13 +263,4 @@ func (b *Books) skewed(t *Task, r relations, others []neighbour) string {
 }
 
 // misplaced says which rule of topology or relation a task breaks that was just bound or claimed, or returns "".
-// The rules leave open whether a leaving task still counts, so either reading will do.
-func (b *Books) misplaced(t *Task) string {
-	if why := b.outOfDomain(t); why != "" {
-		return why
-	}
-	if !b.related || b.unrelated(t, cache.Running, cache.Claimed, cache.Stuck) == "" || b.unrelated(t, cache.Running, cache.Claimed) == "" {
-		return ""
-	}
-	return b.unrelated(t, cache.Running, cache.Claimed, cache.Stuck, cache.Leaving)
-}
+func (b *Books) misplaced(t *Task) string { return cmp.Or(b.outOfDomain(t), b.unrelated(t)) }

@@ -2,7 +2,6 @@ package schedtest
 
 import (
 	"github.com/berth/berth"
-	"github.com/berth/berth/cache"
 )
 
 // The oracles use these parts of the books.
@@ -15,7 +14,4 @@ func (b *Books) Domain(node string, topology *berth.Topology, level string) (str
 	return b.domain(node, topology, level)
 }
 
-// SurelyInPlace reports whether a task keeps to all relations, whether or not stuck tasks count.
-func (b *Books) SurelyInPlace(t *Task) bool {
-	return !b.related || b.unrelated(t, cache.Running, cache.Claimed) == "" && b.unrelated(t, cache.Running, cache.Claimed, cache.Stuck) == ""
-}
+func (b *Books) InPlace(t *Task) bool { return b.unrelated(t) == "" }

@@ -46,7 +46,7 @@ func (r *rules) undecided(q quotas) bool {
 	claimed := slices.ContainsFunc(q.Tasks, func(t schedtest.Task) bool { return t.Phase == cache.Claimed })
 	unknown := slices.ContainsFunc(q.Nodes, func(n berth.Node) bool { return q.UnknownDevices(n.Name) })
 	devices := slices.ContainsFunc(q.Nodes, func(n berth.Node) bool { return len(n.Unhealthy) > 0 }) || q.perGPU > 1
-	return r.proportional && (claimed || devices) || unknown || q.dangling()
+	return r.proportional && (claimed || devices) || q.Related() && claimed || unknown || q.dangling()
 }
 
 func (r *rules) mayBeHeld(b *schedtest.Books, c *schedtest.Cycle, job string) bool {
@@ -121,7 +121,7 @@ func (t *trial) placeFirst(task *schedtest.Task, n int) (fitted bool) {
 		}
 		for _, devices := range t.deviceChoices(task, node) {
 			task.Phase, task.Node, task.Devices = cache.Claimed, node.Name, devices
-			if !t.SurelyInPlace(task) {
+			if !t.InPlace(task) {
 				break
 			}
 			if fitted = t.place(n - 1); !fitted || len(t.job.Groups) == 1 && !t.Related() {

@@ -46,6 +46,10 @@ func (b *Books) prey(j *Job, action scheduler.Action) (tasks []Task) {
 		if t.Job == "" || t.Phase != cache.Running || len(tasks) == most {
 			continue
 		}
+		if b.Node(t.Node) == nil || lacking(&t, func(r string) int64 { return b.Future(t.Node, r) }) != "" {
+			// It would not free all that it holds.
+			continue
+		}
 		owner := b.Job(t.Job)
 		own := owner.Quota == j.Quota
 		if !owner.NonPreemptible && (action == scheduler.Reclaim && !own || action == scheduler.Preempt && own && owner.Priority < j.Priority) {

@@ -153,9 +153,6 @@ func TestRightPluginsPass(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if name == "hint" {
-				t.Skip("PENDING: the core is late to drop a claim that a gate has come to refuse")
-			}
 			schedtest.Check(t, schedtest.Suite{Options: plugin.options, Runs: 100})
 		})
 	}
