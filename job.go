@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/berth/berth/internal/exact"
@@ -102,6 +103,9 @@ func (j Job) GroupName(i int) string {
 func (j Job) Validate() error {
 	f := faults{kind: "job", name: j.Name}
 	f.requireName("name", j.Name)
+	if strings.Contains(j.Name, PartMark) {
+		f.add("name", fmt.Sprintf("must not contain %q", PartMark))
+	}
 	if j.Quota != "" {
 		f.requireName("quota", j.Quota)
 	}

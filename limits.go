@@ -30,6 +30,9 @@ const (
 	MaxWait = 10 * 365 * 24 * time.Hour
 )
 
+// PartMark must not be in a job's name. It marks the names under which the parts of a large job's status are stored.
+const PartMark = ".berth-part-"
+
 // nameFault says why text cannot be a name, or returns "". Names are stored as
 // JSON, which would silently alter bytes that are not UTF-8.
 func nameFault(name string) string {

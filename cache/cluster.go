@@ -93,6 +93,9 @@ func (c Cluster) Quota(name string) (Quota, bool) {
 // set, and unknown ones that a job or a quota names.
 func (c Cluster) Quotas() iter.Seq[Quota] { return handles[Quota](c.get().Quotas()) }
 
+// Suspect reports whether the node has failed so many binds that it is used only if no other fits.
+func (c Cluster) Suspect(n Node) bool { return c.get().Suspect(n.get()) }
+
 // TreeVersion changes whenever a quota comes, goes or changes, and whenever what [Resource.Exact] returns does.
 func (c Cluster) TreeVersion() uint64 { return c.get().TreeVersion() }
 

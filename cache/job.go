@@ -56,6 +56,20 @@ func (j Job) Missing() int { return max(j.get().Missing(), 0) }
 // group's minimum is missing, and the rest from the first groups, or else one extra.
 func (j Job) Needed() []Task { return slices.Collect(handles[Task](j.get().Needed())) }
 
+// Suspended reports whether the host has suspended the job.
+func (j Job) Suspended() bool { return j.get().Suspended }
+
+// Failed reports whether the job has had more failures than it may retry.
+func (j Job) Failed() bool { return j.get().Failed() }
+
+// Failures counts the exits of the job's tasks that nobody asked for.
+func (j Job) Failures() int {
+	if f := j.get().Failures; f != nil {
+		return f.Exits
+	}
+	return 0
+}
+
 // Impossible reports whether the job's minimum would not fit the cluster even if that were empty and had no cordon.
 func (j Job) Impossible() bool { return j.store().Impossible(j.get()) }
 

@@ -140,7 +140,7 @@ func (s *Scheduler) stillCurrent(e *errand) (current bool) {
 		current = t != nil && t.Phase.Holds() && t.Token <= uint64(r.Attempt)
 		if current && e.eviction == nil && t.Retired {
 			current = false
-			s.store.Report(r.Job, r.Task, uint64(r.Attempt), store.HasExited)
+			s.store.Report(r.Job, r.Task, uint64(r.Attempt), store.HasExited, "")
 		}
 	})
 	return current

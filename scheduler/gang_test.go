@@ -26,8 +26,8 @@ func TestAFailedBindKeepsTheRoomThatWasFreedForIt(t *testing.T) {
 	h.start()
 	h.submit(job("high", 1, 1, 1))
 	h.report(h.cycle().Evictions[0].Report(scheduler.Exited))
-	for range 50 {
-		plan := h.after(10 * time.Second)
+	for failures := range 9 {
+		plan := h.after(time.Second << failures / 2)
 		require.Equal(t, []string{"high-0@n"}, placed(plan))
 		h.report(plan.Binds[0].Report(scheduler.BindFailed))
 		require.Empty(t, h.cycle().Binds)
@@ -51,7 +51,7 @@ func TestBindsThatAlwaysFailHoldTheirRoomForOneClaimTimeout(t *testing.T) {
 				plan = h.after(plan.NextWake.Sub(h.now))
 			}
 		}
-		require.Equal(t, (1+2+4+8+5*10)*time.Second, h.now.Sub(epoch))
+		require.Equal(t, (1+2+4+8+16+32)*time.Second, h.now.Sub(epoch))
 	}
 }
 

@@ -1,8 +1,11 @@
 package scheduler
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+
+	"go.uber.org/multierr"
 
 	"github.com/berth/berth"
 	"github.com/berth/berth/internal/store"
@@ -12,8 +15,8 @@ import (
 // SetJob adds or replaces a job.
 //
 // A placed task keeps the request that it was bound with. One that the job no
-// longer has, because a count went down or a group went, is leaving: the host stops
-// it and reports [Exited]. A job whose tasks have all finished stays until it is removed.
+// longer has, because a count went down or a group went, is evicted in the next plan, as are those of a
+// suspended job. A job whose tasks have all finished stays until it is removed.
 func (s *Scheduler) SetJob(job berth.Job) error {
 	if err := job.Validate(); err != nil {
 		return err
@@ -48,12 +51,35 @@ func (s *Scheduler) setJob(spec *berth.Job) error {
 	return nil
 }
 
-// RemoveJob removes a job. Its placed tasks are leaving, with no eviction in any
-// plan: the host stops them, and they hold their room until it reports them [Exited].
+// RemoveJob removes a job. Its running tasks are evicted in the next plan, and
+// hold their room until the host reports them [Exited].
 func (s *Scheduler) RemoveJob(name string) {
 	s.remove(func() {
 		s.store.RemoveJob(name)
 		s.forget(name)
+	})
+}
+
+// Evict asks for some of a job's tasks, or with none for all of them, to stop and wait
+// again. The next plan evicts those that are running then. It is an error if the
+// job has not been set, or has no such task.
+func (s *Scheduler) Evict(job string, tasks ...string) error {
+	return s.change(func() (err error) {
+		place := fmt.Sprintf("eviction of job %q", job)
+		j := s.store.Job(job)
+		if j == nil || j.Presence != store.Set {
+			return &berth.Fault{Place: place, Cause: "no such job has been set"}
+		}
+		found := convert(tasks, j.Task)
+		for i, t := range found {
+			if t == nil {
+				err = multierr.Append(err, &berth.Fault{Place: place, Cause: fmt.Sprintf("it has no task %q", tasks[i])})
+			}
+		}
+		if err == nil {
+			s.store.RequestEviction(j, found, store.AtOnce)
+		}
+		return err
 	})
 }
 

@@ -43,10 +43,11 @@ type Option func(*options)
 
 type options struct {
 	cycle.Config
-	actions []Action
-	plugins []Plugin
-	logger  *slog.Logger
-	stored  Stored
+	actions       []Action
+	plugins       []Plugin
+	logger        *slog.Logger
+	stored        Stored
+	wholeStatuses bool
 }
 
 // WithPlugins adds plugins. Their order is that in which their hooks are asked.

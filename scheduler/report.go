@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"strings"
 
 	"go.uber.org/multierr"
 
@@ -18,12 +19,13 @@ const (
 	// BindFailed says that it was not. The task waits again, and its job backs off.
 	BindFailed = Outcome(store.BindFailed)
 	// EvictionFailed says that the task runs on. It is no victim for a backoff.
-	// The report must carry the eviction's token.
+	// One that has to stop, as for a removed job, is evicted again after that. The report must carry the eviction's token.
 	EvictionFailed = Outcome(store.EvictionFailed)
 	// Leaving says that the task is shutting down, evicted or not.
 	Leaving = Outcome(store.IsLeaving)
 	// Exited says that the task is gone without having finished. A counted task
-	// waits again, and a named one is forgotten.
+	// waits again, and a named one is forgotten. Unless it was evicted or its node
+	// has been removed, that is a failure of its job.
 	Exited = Outcome(store.HasExited)
 	// Finished says that the task ended successfully. It counts toward its gang's minimum from then on.
 	Finished = Outcome(store.HasFinished)
@@ -69,11 +71,16 @@ func (s *Scheduler) Report(reports ...Report) error {
 	}
 	return s.change(func() error {
 		for _, r := range reports {
-			s.store.Report(r.Job, r.Task, uint64(r.Attempt), store.Outcome(r.Outcome))
+			s.store.Report(jobOfPart(r.Job), r.Task, uint64(r.Attempt), store.Outcome(r.Outcome), r.keptMessage())
 			s.cycle.Absorb()
 		}
 		return nil
 	})
+}
+
+// keptMessage returns as much of the message as is kept, as text that JSON does not alter.
+func (r Report) keptMessage() string {
+	return strings.Clone(strings.ToValidUTF8(r.Message[:min(len(r.Message), MaxMessage)], "?"))
 }
 
 func (r Report) fault(cause string) error {

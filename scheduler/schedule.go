@@ -26,10 +26,13 @@ func (s *Scheduler) Schedule(now time.Time) Plan {
 		Binds:        convert(done.Bound, bindOf),
 		Evictions:    convert(done.Evicted, evictionOf),
 		Nominations:  convert(done.Nominated, func(t *store.Task) Nomination { return Nomination{t.Job.Name, t.ID, t.Node.Name} }),
-		PluginStates: s.saveStates(),
+		PluginStates: s.appendNodeState(s.saveStates()),
 	}
 	plan.NextWake = timeline.Earliest(done.NextWake, s.saveAgainAt)
 	plan.Statuses, plan.Removed = s.statuses(done.Changed)
+	if s.strayParts != nil {
+		plan.Removed, s.strayParts = withoutKept(append(plan.Removed, s.strayParts...), plan.Statuses), nil
+	}
 	if len(plan.Statuses)+len(plan.Removed)+len(plan.PluginStates) > 0 {
 		s.store.Seq++
 	}

@@ -32,9 +32,12 @@ type Scheduler struct {
 	logger       *slog.Logger
 	claimTimeout time.Duration
 	budget       int
+	// settings give a copy this scheduler's configuration.
+	settings []Option
 
 	parser    parser
 	receivers []receiver
+	notices   []notice
 	notes     []hook.Fn[func(*Session, cache.Job) (Reason, bool)]
 	states    []*keptState
 
@@ -46,6 +49,15 @@ type Scheduler struct {
 	// savedAt is the store's revision when plugin states were last saved, and saveAgainAt the end of the backoff if that failed.
 	savedAt     uint64
 	saveAgainAt time.Time
+
+	// savedNodes is the nodes' failures as last saved, at the version nodesSavedAt.
+	// nodesUnchecked says that some may be of nodes that the host has not set again.
+	savedNodes     string
+	nodesSavedAt   uint64
+	nodesUnchecked bool
+	// strayParts are stored parts that belong to no status, which the next plan removes.
+	strayParts    []string
+	wholeStatuses bool
 
 	loop loop
 }
@@ -62,6 +74,8 @@ func New(opts ...Option) (*Scheduler, error) {
 		warned: map[string][]Warning{}, unparsed: map[string]*berth.Job{},
 	}
 	s.loop.poke = make(chan struct{}, 1)
+	s.store.ClaimTimeout, s.wholeStatuses = o.ClaimTimeout, o.wholeStatuses
+	s.settings = settingsOf(o)
 	s.cycle = cycle.New(s.store, s.hooks, &s.tally, o.Config, s.hookFailed)
 	s.session = new(Session(store.RefTo(s.cycle)))
 	for _, p := range o.plugins {
@@ -77,6 +91,9 @@ func New(opts ...Option) (*Scheduler, error) {
 }
 
 func (s *Scheduler) register(p Plugin) (err error) {
+	if p.Name() == nodeStateName {
+		return &berth.Fault{Place: fmt.Sprintf("plugin %q", p.Name()), Cause: "the scheduler keeps its own state under that name"}
+	}
 	owner := &hook.Plugin{Name: p.Name(), Value: p, ID: len(s.hooks.Plugins) + 1}
 	s.hooks.Plugins = append(s.hooks.Plugins, owner)
 	r := &Registry{scheduler: s, session: s.session, hooks: s.hooks, plugin: owner}
@@ -145,7 +162,9 @@ func (s *Scheduler) SetTask(task berth.Task) error {
 
 // RemoveTask says that a named task is gone, and frees its room at once. An empty
 // job means a foreign task. A finished task goes on counting toward its gang's minimum.
-func (s *Scheduler) RemoveTask(job, id string) { s.remove(func() { s.store.RemoveTask(job, id) }) }
+func (s *Scheduler) RemoveTask(job, id string) {
+	s.remove(func() { s.store.RemoveTask(jobOfPart(job), id) })
+}
 
 // View calls fn with a session under the lock, to read the cluster. fn must not call the scheduler.
 func (s *Scheduler) View(fn func(*Session)) {

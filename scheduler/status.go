@@ -9,13 +9,20 @@ import (
 
 // FormatVersion is the version of the stored format that this release writes.
 // Every later release opens it.
-const FormatVersion = 1
+const FormatVersion = 2
 
-// A Status is what must survive a restart for one job. Store it whole, as JSON
-// for instance, and read it with [ParseStatus].
+// A Status is what must survive a restart for one job. Store it as it is, as
+// JSON for instance, and read it with [ParseStatus].
 type Status struct {
-	Version int    `json:"version"`
-	Job     string `json:"job"`
+	Version int `json:"version"`
+	// Job is the name to store the status under: the job's, unless this is a part.
+	Job string `json:"job"`
+	// Parts is above zero for a job that has more than 256 tasks to store. Its tasks
+	// are then in so many other statuses, of which a plan has only those that
+	// changed. [Stored.Whole] joins them, and [WithWholeStatuses] does without.
+	Parts int `json:"parts,omitempty"`
+	// PartOf is the job's name in such a part, which has nothing else but tasks.
+	PartOf string `json:"partOf,omitempty"`
 	// Quota and NonPreemptible say where the job's tasks count, should it not be set again.
 	Quota string `json:"quota,omitempty"`
 	// QueuedAt and Order are the job's place in the queue, among those of its priority.
@@ -28,15 +35,33 @@ type Status struct {
 	RequeueNotBefore time.Time `json:"requeueNotBefore,omitzero"`
 	// ShortSince is when failed binds or lost tasks left the job running below its minimum.
 	ShortSince time.Time `json:"shortSince,omitzero"`
-	// Backoff is the wait after a failed bind or hook.
+	// WaitingSince is when the job last began to wait for its minimum, if it waits.
+	// Waited is the sum of its earlier waits, and WaitEnded says that there was one.
+	WaitingSince time.Time     `json:"waitingSince,omitzero"`
+	Waited       time.Duration `json:"waited,omitempty"`
+	// EvictAt is when its tasks are to be evicted, on request.
+	EvictAt  time.Time `json:"evictAt,omitzero"`
+	Failures *Failures `json:"failures,omitempty"`
+	Evicting *Evicting `json:"evicting,omitempty"`
+	// TookFrom are the jobs that it has evicted or outranked since demand last changed.
+	TookFrom []string `json:"tookFrom,omitempty"`
+	// Backoff is the wait after a failed bind, run or hook.
 	Backoff *Backoff `json:"backoff,omitempty"`
 	// Departed counts the named tasks that finished and were then removed.
 	Departed int `json:"departed,omitempty"`
 	// DepartedByGroup splits them by group name.
 	DepartedByGroup map[string]int `json:"departedByGroup,omitempty"`
 	// Tasks are those that are not pending.
-	Tasks          []TaskStatus `json:"tasks,omitempty"`
-	NonPreemptible bool         `json:"nonPreemptible,omitempty"`
+	Tasks []TaskStatus `json:"tasks,omitempty"`
+	// Ahead are claims for the next runs of tasks that are still leaving.
+	Ahead []TaskStatus `json:"ahead,omitempty"`
+	// Checksum is of all the other fields. Version 1 has none.
+	Checksum  uint32 `json:"checksum,omitempty"`
+	WaitEnded bool   `json:"waitEnded,omitempty"`
+	// Suspended and Failed are for the host to read. After a restart they follow from the job that it sets.
+	Suspended      bool `json:"suspended,omitempty"`
+	Failed         bool `json:"failed,omitempty"`
+	NonPreemptible bool `json:"nonPreemptible,omitempty"`
 	// Requeued says that QueuedAt is the time of a requeue, not of submission.
 	Requeued bool `json:"requeued,omitempty"`
 	// Removed says that the job only waits for its tasks to leave.
@@ -78,6 +103,8 @@ type TaskStatus struct {
 	Exit *Exit `json:"exit,omitempty"`
 	// Backoff keeps the task from being a victim after a failed eviction.
 	Backoff *Backoff `json:"backoff,omitempty"`
+	// EvictAt is when this run is to be evicted, on request.
+	EvictAt time.Time `json:"evictAt,omitzero"`
 	// Confirmed says that the bind was reported [Bound].
 	Confirmed bool `json:"confirmed,omitempty"`
 	// Named says that the host added the task.
@@ -86,6 +113,11 @@ type TaskStatus struct {
 	Surplus bool `json:"surplus,omitempty"`
 	// Guessed says that Berth chose the devices of a task that the host had placed.
 	Guessed bool `json:"guessed,omitempty"`
+	// Provisional says that the task finished while its gang was being evicted. It
+	// waits again unless the others finish too.
+	Provisional bool `json:"provisional,omitempty"`
+	// Void says that such a task was a named one, and counts for nothing.
+	Void bool `json:"void,omitempty"`
 }
 
 // An Exit is the departure of a task.
@@ -97,126 +129,53 @@ type Exit struct {
 	For    string `json:"for,omitempty"`
 	// Confirmed says that the task is known to be shutting down.
 	Confirmed bool `json:"confirmed,omitempty"`
+	// Its room is counted on for Grace, and then for the claim timeout doubled Timeouts times.
+	Grace    time.Duration `json:"grace,omitempty"`
+	Timeouts int           `json:"timeouts,omitempty"`
+	// Unissued says that the eviction is yet to come in a plan. Retry is the wait after it has failed.
+	Unissued bool     `json:"unissued,omitempty"`
+	Retry    *Backoff `json:"retry,omitempty"`
+	// Unfinished says that the task counts as exited even if it finishes, as others of its gang have not.
+	Unfinished bool `json:"unfinished,omitempty"`
 }
 
-// A Backoff is a wait after failures in a row: 1s, doubling to 10s.
+// A Backoff is a wait after failures in a row: 1s, doubling to 5 minutes.
 type Backoff struct {
 	Failures int       `json:"failures"`
 	Until    time.Time `json:"until,omitzero"`
+	// Brief says that it doubles only to 10s, as after a failed hook or eviction.
+	Brief bool `json:"brief,omitempty"`
 }
 
-// Status returns a job's present status, which may be ahead of the last plan's.
-func (s *Scheduler) Status(job string) (Status, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	j := s.store.Job(job)
-	if j == nil {
-		return Status{}, false
-	}
-	var w statusWriter
-	return w.status(j), true
+// Failures is what has gone wrong with a job's binds and runs.
+type Failures struct {
+	// Exits counts the exits that nobody asked for. It is what [berth.Job.MaxRetries] limits.
+	Exits int `json:"exits,omitempty"`
+	// Binds counts the binds that have failed since the job last had all its tasks.
+	Binds int `json:"binds,omitempty"`
+	// InARow counts the rounds of exits since a task ran for ten minutes. Tasks whose
+	// token is not above Round were running at the last of those, and fail as one with it.
+	InARow int    `json:"inARow,omitempty"`
+	Round  uint64 `json:"round,omitempty"`
+	// RanSince is when the task of a new round had started, until a cycle has seen its exit.
+	RanSince time.Time `json:"ranSince,omitzero"`
+	// Task and Node are those of the last failure, and Message is the last that a [Report] had.
+	Task    string `json:"task,omitempty"`
+	Node    string `json:"node,omitempty"`
+	Message string `json:"message,omitempty"`
+	// Nodes are where its binds have failed, the latest last.
+	Nodes []string `json:"nodes,omitempty"`
 }
 
-// statuses returns what the host must store and delete for the jobs that changed.
-func (s *Scheduler) statuses(changed []*store.Job) (statuses []Status, removed []string) {
-	if len(changed) == 0 {
-		return nil, nil
-	}
-	var w statusWriter
-	kept, tasks := 0, 0
-	for _, j := range changed {
-		if j.Presence != store.Gone {
-			kept, tasks = kept+1, tasks+storedTasks(j)
-		} else if j.Book.Saved {
-			if again := s.store.Job(j.Name); again != nil {
-				again.Book.Saved = true
-			} else {
-				removed = append(removed, j.Name)
-			}
-		}
-	}
-	if kept == 0 {
-		return nil, removed
-	}
-	statuses, w.tasks = make([]Status, 0, kept), make([]TaskStatus, 0, tasks)
-	for _, j := range changed {
-		if j.Presence != store.Gone {
-			j.Book.Saved = true
-			statuses = append(statuses, w.status(j))
-		}
-	}
-	return statuses, removed
-}
-
-func storedTasks(j *store.Job) int {
-	return j.Placed() + int(j.In[store.Claimed]+j.In[store.Finished])
-}
-
-// statusWriter shares memory among the statuses of one plan.
-type statusWriter struct {
-	tasks    []TaskStatus
-	requests map[*store.Shape]berth.Resources
-}
-
-func (w *statusWriter) status(j *store.Job) Status {
-	status := Status{
-		Version: FormatVersion, Job: j.Name, Quota: j.Quota.Name, NonPreemptible: !j.Preemptible,
-		QueuedAt: j.QueuedAt, Order: j.Seq, Requeued: j.Requeued,
-		StartedAt: j.Started, RequeueNotBefore: j.NotBefore, ShortSince: j.ShortSince,
-		Backoff: (*Backoff)(clone(j.Backoff)), Departed: j.Departed, Removed: j.Presence == store.Removed,
-	}
-	if storedTasks(j) == 0 {
-		return status
-	}
-	first := len(w.tasks)
-	for t := range j.Tasks() {
-		if t.Phase != store.Pending {
-			w.tasks = append(w.tasks, w.task(t))
-		}
-	}
-	status.Tasks = w.tasks[first:len(w.tasks):len(w.tasks)]
-	return status
-}
-
-func (w *statusWriter) task(t *store.Task) TaskStatus {
-	status := TaskStatus{
-		ID: t.ID, Group: t.Group.Name, Phase: phaseNames()[t.Phase], Attempt: Attempt(t.Token), Since: t.Since,
-		Backoff: (*Backoff)(clone(t.Shield)), Confirmed: t.Confirmed, Named: t.Named, Surplus: t.Retired, Guessed: t.Guessed,
-	}
-	if t.Node != nil {
-		status.Node, status.Request = t.Node.Name, w.request(t.Shape)
-		status.Share, status.Devices = t.Shape.Packed().Share(), t.Devices.Map()
-	}
-	if e := t.Exit; e != nil {
-		status.Exit = &Exit{Attempt(e.Token), e.Since, Action(e.Action), e.For, e.Confirmed}
-	}
-	return status
-}
-
-func (w *statusWriter) request(shape *store.Shape) berth.Resources {
-	request, ok := w.requests[shape]
-	if ok || len(shape.Request) == 0 {
-		return request
-	}
-	request = make(berth.Resources, len(shape.Request))
-	for _, a := range shape.Request {
-		if a.Resource.Whole == nil {
-			request[a.Resource.Name] = a.Value
-		}
-	}
-	if len(request) == 0 {
-		return nil
-	}
-	if w.requests == nil {
-		w.requests = map[*store.Shape]berth.Resources{}
-	}
-	w.requests[shape] = request
-	return request
-}
-
-func clone[T any](p *T) *T {
-	if p == nil {
-		return nil
-	}
-	return new(*p)
+// Evicting is what has come of a job's taking room from others.
+type Evicting struct {
+	// Evicted says that it has evicted, and has not failed since.
+	Evicted bool `json:"evicted,omitempty"`
+	// InVain counts the times in a row that it then failed, and NotBefore is when it may evict again.
+	InVain    int       `json:"inVain,omitempty"`
+	NotBefore time.Time `json:"notBefore,omitzero"`
+	// Timeouts is how often the claim timeout is doubled for its next victims.
+	Timeouts int `json:"timeouts,omitempty"`
+	// CountsUntil is when its claims run out, if they wait for tasks beyond the claim timeout.
+	CountsUntil time.Time `json:"countsUntil,omitzero"`
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"go.uber.org/multierr"
@@ -21,7 +20,7 @@ var ErrNewerVersion = errors.New("written by a later release")
 type Stored struct {
 	// Seq is that of the last plan. Without it, a token of a job that has gone could be used again.
 	Seq uint64 `json:"seq"`
-	// Statuses are by job name, and PluginStates by plugin name.
+	// Statuses are by [Status.Job], and PluginStates by plugin name.
 	Statuses     map[string]Status      `json:"statuses,omitempty"`
 	PluginStates map[string]PluginState `json:"pluginStates,omitempty"`
 }
@@ -64,33 +63,46 @@ func ParseStatus(data []byte) (Status, error) {
 // maxToken leaves a restored scheduler more tokens than it can ever use.
 const maxToken = 1 << 62
 
-func (s Status) validate() (err error) {
-	place := fmt.Sprintf("stored status of job %q", s.Job)
+// maxParts is more than the largest job needs.
+const maxParts = berth.MaxTasks
+
+func (s *Status) place() string { return fmt.Sprintf("stored status of job %q", s.Job) }
+
+func (s *Status) validate() (err error) {
 	if s.Version > FormatVersion {
-		return fmt.Errorf("%s: version %d was %w, and this one reads up to %d", place, s.Version, ErrNewerVersion, FormatVersion)
+		return fmt.Errorf("%s: version %d was %w, and this one reads up to %d", s.place(), s.Version, ErrNewerVersion, FormatVersion)
 	}
 	require := func(ok bool, cause string) {
 		if !ok {
-			err = multierr.Append(err, &berth.Fault{Place: place, Cause: "damaged: " + cause})
+			err = multierr.Append(err, &berth.Fault{Place: s.place(), Cause: "damaged: " + cause})
 		}
 	}
 	require(s.Version > 0, "it has no version")
+	require(s.Version < 2 && s.Checksum == 0 || s.Checksum == new(summer).status(s), "the checksum does not match")
 	require(s.Job != "", "it names no job")
-	require(s.Order > 0 && s.Order <= maxToken, "its order is out of range")
+	require((s.Order > 0 || s.PartOf != "") && s.Order <= maxToken, "its order is out of range")
+	require(s.Parts >= 0 && s.Parts <= maxParts, "its count of parts is out of range")
 	require(s.Departed >= 0 && s.Departed <= 1<<30, "its count of departed tasks is out of range")
-	require(s.Backoff == nil || s.Backoff.Failures > 0, "its backoff has no failures")
+	require(s.Backoff.valid(), "its backoff has no failures")
+	require(s.Evicting == nil || s.Evicting.Timeouts >= 0, "its count of timeouts is negative")
 	seen := make(map[string]bool, len(s.Tasks))
 	for _, t := range s.Tasks {
 		cause := t.damage()
 		if seen[t.ID] {
 			cause = "is listed twice"
 		}
-		if seen[t.ID] = true; cause != "" {
+		seen[t.ID] = true
+		if cause != "" {
 			require(false, fmt.Sprintf("task %q %s", t.ID, cause))
 		}
 	}
+	for _, t := range s.Ahead {
+		require(t.Phase == PhaseClaimed && t.damage() == "", "a claim ahead is not a claim")
+	}
 	return err
 }
+
+func (b *Backoff) valid() bool { return b == nil || b.Failures > 0 }
 
 func (t TaskStatus) phase() store.Phase {
 	names := phaseNames()
@@ -114,65 +126,20 @@ func (t TaskStatus) damage() string {
 		return "has an exit that does not suit its phase"
 	case leaving && (t.Exit.Attempt <= t.Attempt || t.Exit.Attempt > maxToken):
 		return "has an exit token out of range"
-	case t.Backoff != nil && t.Backoff.Failures <= 0:
+	case !t.Backoff.valid() || leaving && !t.Exit.Retry.valid():
 		return "has a backoff without failures"
+	case leaving && t.Exit.Timeouts < 0:
+		return "has a negative count of timeouts"
+	case (t.Provisional || t.Void) && phase != store.Finished:
+		return "is marked as finished, and is not"
 	}
 	for _, amount := range t.Request {
 		if amount < 0 || amount > berth.MaxAmount {
 			return "has a request out of range"
 		}
 	}
-	if (berth.Task{ID: t.ID, Node: "any", Share: t.Share, Devices: t.Devices}).Validate() != nil {
+	if len(t.Share)+len(t.Devices) > 0 && (berth.Task{ID: t.ID, Node: "any", Share: t.Share, Devices: t.Devices}).Validate() != nil {
 		return "has a share or a device out of range"
 	}
 	return ""
-}
-
-func (s *Scheduler) restore(stored Stored) (err error) {
-	if stored.Seq > maxToken {
-		err = &berth.Fault{Place: "stored sequence number", Cause: "damaged: it is out of range"}
-	}
-	s.store.Seq = stored.Seq
-	for _, name := range slices.Sorted(maps.Keys(stored.Statuses)) {
-		status := stored.Statuses[name]
-		fault := status.validate()
-		if fault == nil && status.Job != name {
-			fault = &berth.Fault{Place: fmt.Sprintf("stored status of job %q", status.Job), Cause: fmt.Sprintf("it is kept under the name %q", name)}
-		}
-		if fault == nil {
-			fault = s.restoreJob(&status)
-		}
-		err = multierr.Append(err, fault)
-	}
-	return multierr.Append(err, s.loadStates(stored.PluginStates))
-}
-
-func (s *Scheduler) restoreJob(status *Status) error {
-	j := s.store.RestoreJob(status.Job, status.Quota, !status.NonPreemptible, store.Standing{
-		QueuedAt: status.QueuedAt.UTC(), Seq: status.Order, Requeued: status.Requeued,
-		Started: status.StartedAt.UTC(), NotBefore: status.RequeueNotBefore.UTC(), ShortSince: status.ShortSince.UTC(),
-		Backoff: status.Backoff.restored(), Departed: status.Departed, DepartedByGroup: maps.Clone(status.DepartedByGroup),
-	})
-	for _, t := range status.Tasks {
-		record := store.Record{
-			Phase: t.phase(), Token: uint64(t.Attempt), Since: t.Since.UTC(), Shield: t.Backoff.restored(),
-			Confirmed: t.Confirmed, Named: t.Named, Retired: t.Surplus, Guessed: t.Guessed,
-		}
-		if e := t.Exit; e != nil {
-			record.Exit = &store.Exit{Token: uint64(e.Attempt), Since: e.Since.UTC(), Action: string(e.Action), For: e.For, Confirmed: e.Confirmed}
-		}
-		if err := s.store.RestoreTask(j, t.Group, t.ID, t.Node, t.Request, t.Share, t.Devices, record); err != nil {
-			return fmt.Errorf("stored status of job %q: %w", status.Job, err)
-		}
-	}
-	s.store.FinishRestore(j, status.Removed)
-	s.cycle.Restored(j)
-	return nil
-}
-
-func (b *Backoff) restored() *store.Backoff {
-	if b == nil {
-		return nil
-	}
-	return &store.Backoff{Failures: b.Failures, Until: b.Until.UTC()}
 }

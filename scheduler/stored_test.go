@@ -53,44 +53,7 @@ func (h *host) describe() {
 	h.submit(job("overdue", 1, 1, 2), job("guarded", 1, 1, 1), job("victim", 2, 1, 1), named, job("failing", 0, 1, 0))
 }
 
-// everyField brings about statuses that use every field of the format.
-func everyField(t *testing.T) *host {
-	h := newHost(t, keeper(new("three licences")))
-	h.describe()
-	h.submit(job("removed", 0, 1, 1))
-	for _, id := range []string{"w", "x", "y", "z"} {
-		require.NoError(t, h.SetTask(berth.Task{Job: "named", Group: "workers", ID: id}))
-	}
-	for _, b := range h.cycle().Binds {
-		h.report(b.Report(scheduler.Bound))
-	}
-	h.RemoveJob("removed")
-	h.cycle()
-	h.after(10 * time.Minute)
-	h.submit(job("urgent", 9, 1, 1))
-	h.report(h.cycle().Evictions[0].Report(scheduler.Exited))
-	h.cycle()
-	h.submit(job("second", 9, 1, 2))
-	h.report(h.cycle().Evictions[0].Report(scheduler.EvictionFailed))
-	h.cycle()
-	require.NoError(t, h.SetTask(berth.Task{Job: "named", Group: "workers", ID: "w", Finished: true}))
-	require.NoError(t, h.SetTask(berth.Task{Job: "named", Group: "workers", ID: "x", Finished: true}))
-	require.NoError(t, h.SetTask(berth.Task{ID: "foreign", Node: "n", Request: gpus(2)}))
-	h.RemoveTask("named", "w")
-	require.NoError(t, h.SetTask(berth.Task{Job: "named", Group: "workers", ID: "y", Node: "n", Leaving: true}))
-	h.cycle()
-	status, _ := h.Status("urgent")
-	h.report(scheduler.Report{Job: "urgent", Task: "urgent-0", Attempt: status.Tasks[0].Attempt, Outcome: scheduler.BindFailed})
-	h.cycle()
-	return h
-}
 
-func TestThisReleaseWritesTheFirstFormat(t *testing.T) {
-	_, want := readGolden(t)
-	got, err := json.Marshal(everyField(t).stored)
-	require.NoError(t, err)
-	require.JSONEq(t, string(want), string(got))
-}
 
 func TestTheFirstFormatOpensWhole(t *testing.T) {
 	stored, data := readGolden(t)
@@ -104,6 +67,12 @@ func TestTheFirstFormatOpensWhole(t *testing.T) {
 	for name, want := range stored.Statuses {
 		got, ok := h.Status(name)
 		require.True(t, ok, name)
+		// What is left once the additions of version 2 are taken out is what was stored.
+		got.Version, got.Checksum, got.Waited, got.WaitEnded = 1, 0, 0, false
+		if want.Removed {
+			require.EqualValues(t, "remove", got.Tasks[0].Exit.Action)
+			got.Tasks[0].Exit.Action, got.Tasks[0].Exit.Confirmed = "", true
+		}
 		require.Equal(t, want, got)
 	}
 }
@@ -152,7 +121,7 @@ func TestNewerOrDamagedStatusesGiveClearErrors(t *testing.T) {
 	const good = `{"version":1,"job":"j","order":1,"tasks":[{"id":"t","phase":"running","node":"n","attempt":2}]}`
 	_, err := scheduler.ParseStatus([]byte(good))
 	require.NoError(t, err)
-	_, err = scheduler.ParseStatus([]byte(`{"job":["changed"],"version":2}`))
+	_, err = scheduler.ParseStatus([]byte(`{"job":["changed"],"version":3}`))
 	require.ErrorIs(t, err, scheduler.ErrNewerVersion)
 	for want, data := range map[string]string{
 		"unexpected end": good[:40],

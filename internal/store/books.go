@@ -13,8 +13,10 @@ func (s *Store) shift(t *Task, phase Phase, at Spot) {
 // count adds the task, as it is, to its job, node and quotas, or takes it out.
 func (s *Store) count(t *Task, sign int64) {
 	if j := t.Job; j != nil {
-		j.In[t.Phase] += int32(sign)
-		t.Group.In[t.Phase] += int32(sign)
+		if !t.IsStandIn && !t.Void {
+			j.In[t.Phase] += int32(sign)
+			t.Group.In[t.Phase] += int32(sign)
+		}
 		if t.Node != nil {
 			chargeQuotas(t, sign)
 		}
@@ -135,6 +137,12 @@ func chargeQuotas(t *Task, sign int64) {
 
 // enroll adds the task to the books that trials leave alone, or takes it out.
 func (s *Store) enroll(t *Task, sign int64) {
+	if t.Job != nil {
+		t.Job.noteStored(t)
+	}
+	if t.IsStandIn {
+		return
+	}
 	if t.Phase != Finished {
 		s.requested.Add(t.Shape.Request, sign)
 		if t.Shape.Shared {
@@ -146,7 +154,12 @@ func (s *Store) enroll(t *Task, sign int64) {
 	if j == nil {
 		return
 	}
-	if !t.Retired {
+	if t.Provisional {
+		j.provisional += int32(sign)
+	}
+	if t.Void {
+		j.void += int32(sign)
+	} else if !t.Retired {
 		j.Size += int(sign)
 		t.Group.size += int32(sign)
 	}
@@ -164,6 +177,10 @@ func (s *Store) enroll(t *Task, sign int64) {
 
 func (s *Store) enrollRunning(t *Task, sign int) {
 	t.Job.running += int32(sign)
+	t.Job.newlyBound = t.Job.newlyBound || sign > 0
+	if !t.Confirmed {
+		t.Job.unconfirmed += int32(sign)
+	}
 	if t.Job.Preemptible {
 		s.index(t, sign)
 	}
@@ -190,7 +207,11 @@ func (s *Store) commit(t *Task, phase Phase, at Spot) {
 		s.enrollRunning(t, -1)
 	}
 	s.shift(t, phase, at)
-	if t.Job != nil && phase == Running {
+	if t.Job == nil {
+		return
+	}
+	t.Job.noteStored(t)
+	if phase == Running {
 		s.enrollRunning(t, 1)
 	}
 }

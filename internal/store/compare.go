@@ -43,6 +43,10 @@ func (j *Job) sameWeight(spec *berth.Job) bool {
 }
 
 func (j *Job) matches(spec *berth.Job, shapes []*Shape, parsed []*Parsed) bool {
+	givesUp, maxRetries := retries(spec)
+	if j.Suspended != spec.Suspended || j.restartsTogether != spec.RestartTogether || j.givesUp != givesUp || j.maxRetries != maxRetries {
+		return false
+	}
 	if !j.sameWeight(spec) || int(j.minAvailable) != spec.MinAvailable || jobRules(spec).keep(j.rules) != j.rules ||
 		!j.Requeued && !spec.Submitted.IsZero() && !j.QueuedAt.Equal(spec.Submitted) {
 		return false

@@ -306,5 +306,5 @@ func (s *Store) nameDevices(t *Task, numbers map[string][]int) {
 
 // compareNames orders tasks by job name and ID, foreign ones first.
 func compareNames(a, b *Task) int {
-	return cmp.Or(strings.Compare(a.JobName(), b.JobName()), compareIDs(a.ID, b.ID))
+	return cmp.Or(strings.Compare(a.JobName(), b.JobName()), CompareIDs(a.ID, b.ID))
 }

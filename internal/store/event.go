@@ -20,6 +20,8 @@ const (
 	Notified
 	// Noted is a change of a job's status that no plugin hears of.
 	Noted
+	// TakingsCleared says that the circle rule no longer holds any job back. No plugin hears of it.
+	TakingsCleared
 )
 
 // An Event is one committed change. Fields that do not apply are nil.
@@ -57,7 +59,7 @@ const (
 
 func (s *Store) emit(e Event) {
 	s.Revision++
-	e.Quiet = e.Kind == Noted || e.Task != nil && e.Job != nil && e.Job.Presence == Restored
+	e.Quiet = e.Kind >= Noted || e.Task != nil && e.Job != nil && e.Job.Presence == Restored
 	s.Events = append(s.Events, e)
 	if s.judging && e.Job != nil && e.Kind != Noted {
 		s.judgeLater(e.Job)
@@ -66,7 +68,8 @@ func (s *Store) emit(e Event) {
 
 // noteTask records a change of a job's task that shows only in its status.
 func (s *Store) noteTask(t *Task, cause string) {
-	s.emit(Event{Kind: Noted, Cause: cause, Job: t.Job, Task: t})
+	t.Job.noteStored(t)
+	s.emit(Event{Kind: Noted, Cause: cause, Job: t.Job})
 }
 
 func (s *Store) emitJob(kind EventKind, j *Job) { s.emit(Event{Kind: kind, Job: j, Quota: j.Quota}) }

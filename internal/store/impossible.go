@@ -81,17 +81,17 @@ func (j *Job) ownToRun(g *Group) int {
 
 func (g *Group) unfinished() int { return int(g.size - g.In[Finished]) }
 
-// A part is the tasks of a group that the job could start, and how many of them any minimum has.
-type part struct {
+// A portion is the tasks of a group that the job could start, and how many of them any minimum has.
+type portion struct {
 	group        *Group
 	tasks, least int64
 }
 
-func (j *Job) parts(list []part, toRun int) []part {
+func (j *Job) portions(list []portion, toRun int) []portion {
 	unfinished := j.Size - int(j.In[Finished])
 	for _, g := range j.Groups {
 		if own := g.unfinished(); g.Shape != nil && own > 0 {
-			list = append(list, part{g, int64(own), int64(max(j.ownToRun(g), toRun-(unfinished-own)))})
+			list = append(list, portion{g, int64(own), int64(max(j.ownToRun(g), toRun-(unfinished-own)))})
 		}
 	}
 	return list
@@ -102,36 +102,36 @@ func (s *Store) obstacle(j *Job) Obstacle {
 	if toRun == 0 || j.Presence != Set {
 		return Obstacle{}
 	}
-	var few [4]part
-	parts := j.parts(few[:0], toRun)
+	var few [4]portion
+	portions := j.portions(few[:0], toRun)
 	total, slotsOf := int64(0), map[*Shape]int64{}
-	for _, p := range parts {
+	for _, p := range portions {
 		slots, known := slotsOf[p.group.Shape]
 		if !known {
 			slots = s.EmptySlots(p.group.Shape, int64(toRun))
 			slotsOf[p.group.Shape] = slots
-			total += min(slots, tasksOfShape(parts, p.group.Shape))
+			total += min(slots, tasksOfShape(portions, p.group.Shape))
 		}
 		if slots < p.least {
 			return Obstacle{Kind: TooMany, Group: p.group, Asked: p.least, Most: slots}
 		}
 	}
 	if total < int64(toRun) {
-		return Obstacle{Kind: TooMany, Group: soleGroup(parts, total), Asked: int64(toRun), Most: total}
+		return Obstacle{Kind: TooMany, Group: soleGroup(portions, total), Asked: int64(toRun), Most: total}
 	}
 	if len(slotsOf) > 1 {
-		if o := s.tooMuch(parts); o.Kind != 0 {
+		if o := s.tooMuch(portions); o.Kind != 0 {
 			return o
 		}
 	}
 	if j.hasRules {
-		return s.ruleObstacle(j, parts, int64(toRun))
+		return s.ruleObstacle(j, portions, int64(toRun))
 	}
 	return Obstacle{}
 }
 
-func tasksOfShape(parts []part, shape *Shape) (tasks int64) {
-	for _, p := range parts {
+func tasksOfShape(portions []portion, shape *Shape) (tasks int64) {
+	for _, p := range portions {
 		if p.group.Shape == shape {
 			tasks += p.tasks
 		}
@@ -140,9 +140,9 @@ func tasksOfShape(parts []part, shape *Shape) (tasks int64) {
 }
 
 // soleGroup returns a group that stands for all if none of their tasks fits, and otherwise nil.
-func soleGroup(parts []part, fit int64) *Group {
+func soleGroup(portions []portion, fit int64) *Group {
 	if fit == 0 {
-		return parts[0].group
+		return portions[0].group
 	}
 	return nil
 }
@@ -158,30 +158,30 @@ func (s *Store) EmptySlots(shape *Shape, limit int64) (slots int64) {
 	return slots
 }
 
-// kindsForAny yields the kinds of node that suit any of the parts.
-func (s *Store) kindsForAny(parts []part) iter.Seq[*Kind] {
-	if len(parts) == 1 {
-		return s.KindsFor(parts[0].group.Shape)
+// kindsForAny yields the kinds of node that suit any of the portions.
+func (s *Store) kindsForAny(portions []portion) iter.Seq[*Kind] {
+	if len(portions) == 1 {
+		return s.KindsFor(portions[0].group.Shape)
 	}
 	return func(yield func(*Kind) bool) {
 		for _, k := range s.kinds.byName {
-			if slices.ContainsFunc(parts, func(p part) bool { return k.Suits(p.group.Shape) }) && !yield(k) {
+			if slices.ContainsFunc(portions, func(p portion) bool { return k.Suits(p.group.Shape) }) && !yield(k) {
 				return
 			}
 		}
 	}
 }
 
-// leastRequest returns what any minimum of the parts requests at least.
-func leastRequest(parts []part) (sum Vector) {
-	for _, p := range parts {
+// leastRequest returns what any minimum of the portions requests at least.
+func leastRequest(portions []portion) (sum Vector) {
+	for _, p := range portions {
 		sum.Add(p.group.Shape.Request, p.least)
 	}
 	return sum
 }
 
-func (s *Store) tooMuch(parts []part) Obstacle {
-	asked, offered := leastRequest(parts), Vector(nil)
+func (s *Store) tooMuch(portions []portion) Obstacle {
+	asked, offered := leastRequest(portions), Vector(nil)
 	short := func() *Resource {
 		for _, r := range s.Resources {
 			if r.In(asked) > offered.At(r.ID) {
@@ -190,7 +190,7 @@ func (s *Store) tooMuch(parts []part) Obstacle {
 		}
 		return nil
 	}
-	for k := range s.kindsForAny(parts) {
+	for k := range s.kindsForAny(portions) {
 		offered.Add(k.usable, int64(k.Nodes))
 		if short() == nil {
 			break
@@ -202,22 +202,22 @@ func (s *Store) tooMuch(parts []part) Obstacle {
 	return Obstacle{}
 }
 
-func (s *Store) ruleObstacle(j *Job, parts []part, toRun int64) Obstacle {
-	o := s.obstacleIn(j.rules, parts, toRun)
-	for i := 0; i < len(parts) && o.Kind == 0; i++ {
-		o = s.obstacleIn(parts[i].group.rules, parts[i:i+1], parts[i].least)
-		o.Group = parts[i].group
+func (s *Store) ruleObstacle(j *Job, portions []portion, toRun int64) Obstacle {
+	o := s.obstacleIn(j.rules, portions, toRun)
+	for i := 0; i < len(portions) && o.Kind == 0; i++ {
+		o = s.obstacleIn(portions[i].group.rules, portions[i:i+1], portions[i].least)
+		o.Group = portions[i].group
 	}
 	return o
 }
 
-// obstacleIn returns what keeps so many tasks of the parts from meeting some rules, which may be nil.
-func (s *Store) obstacleIn(rules *Rules, parts []part, tasks int64) Obstacle {
+// obstacleIn returns what keeps so many tasks of the portions from meeting some rules, which may be nil.
+func (s *Store) obstacleIn(rules *Rules, portions []portion, tasks int64) Obstacle {
 	if rules == nil || tasks == 0 {
 		return Obstacle{}
 	}
 	if t := rules.Topology; t != nil {
-		if most := s.roomiestDomain(t, parts, tasks); most < tasks {
+		if most := s.roomiestDomain(t, portions, tasks); most < tasks {
 			return Obstacle{Kind: NoDomain, Label: t.Required, Asked: tasks, Most: most}
 		}
 	}
@@ -225,17 +225,17 @@ func (s *Store) obstacleIn(rules *Rules, parts []part, tasks int64) Obstacle {
 		if a.Soft || len(a.Selector) > 0 {
 			continue
 		}
-		if most := s.domainsOf(a.Key, parts, tasks); most < tasks {
+		if most := s.domainsOf(a.Key, portions, tasks); most < tasks {
 			return Obstacle{Kind: TooFewDomains, Label: a.Key, Asked: tasks, Most: most}
 		}
 	}
 	return Obstacle{}
 }
 
-// slotsForAny bounds the tasks of the parts that an empty node of the kind holds.
-func (k *Kind) slotsForAny(parts []part) (slots int64) {
-	for i, p := range parts {
-		if (i == 0 || p.group.Shape != parts[i-1].group.Shape) && k.Suits(p.group.Shape) {
+// slotsForAny bounds the tasks of the portions that an empty node of the kind holds.
+func (k *Kind) slotsForAny(portions []portion) (slots int64) {
+	for i, p := range portions {
+		if (i == 0 || p.group.Shape != portions[i-1].group.Shape) && k.Suits(p.group.Shape) {
 			slots += k.EmptyRoom().Slots(p.group.Shape)
 		}
 	}
@@ -243,12 +243,12 @@ func (k *Kind) slotsForAny(parts []part) (slots int64) {
 }
 
 // roomiestDomain bounds the tasks that one empty domain of the required level holds, up to a limit.
-func (s *Store) roomiestDomain(t *berth.Topology, parts []part, limit int64) (most int64) {
+func (s *Store) roomiestDomain(t *berth.Topology, portions []portion, limit int64) (most int64) {
 	depth := slices.Index(t.Levels, t.Required)
 	slotsIn := map[string]*int64{}
 	var path []byte
 kinds:
-	for k := range s.kindsForAny(parts) {
+	for k := range s.kindsForAny(portions) {
 		path = path[:0]
 		for i, level := range t.Levels {
 			value, ok := k.Labels[level]
@@ -264,7 +264,7 @@ kinds:
 			slots = new(int64)
 			slotsIn[string(path)] = slots
 		}
-		*slots = exact.Add(*slots, exact.Mul(k.slotsForAny(parts), int64(k.Nodes)))
+		*slots = exact.Add(*slots, exact.Mul(k.slotsForAny(portions), int64(k.Nodes)))
 		most = max(most, *slots)
 		if most >= limit {
 			return limit
@@ -273,12 +273,12 @@ kinds:
 	return most
 }
 
-// domainsOf counts the values of a label on nodes that hold a task of the parts, up
+// domainsOf counts the values of a label on nodes that hold a task of the portions, up
 // to a limit. It returns the limit if such a node lacks the label, as any number may go there.
-func (s *Store) domainsOf(key string, parts []part, limit int64) int64 {
+func (s *Store) domainsOf(key string, portions []portion, limit int64) int64 {
 	values := map[string]bool{}
-	for k := range s.kindsForAny(parts) {
-		if k.slotsForAny(parts) == 0 {
+	for k := range s.kindsForAny(portions) {
+		if k.slotsForAny(portions) == 0 {
 			continue
 		}
 		value, ok := k.Labels[key]

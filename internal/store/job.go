@@ -18,10 +18,11 @@ type Job struct {
 	Quota       *Quota
 	Groups      []*Group
 	Preemptible bool
+	Suspended   bool
 	Presence    Presence
-	// Gang says that several tasks are running. If so, Whole is how many go when
-	// one is evicted, and LastBound is the latest of their bind times in
-	// milliseconds. All three are as of the last [Store.Settle].
+	// Gang says that several tasks are running. If so, at least Whole go when
+	// one is evicted, and none of their bind times in milliseconds is above
+	// LastBound. All three are as of the last [Store.Settle].
 	Gang bool
 	// HasExtras says that the job is preemptible and runs above its minimum, as of the last [Store.Settle].
 	HasExtras bool
@@ -43,7 +44,21 @@ type Job struct {
 	minAvailable, inClaimants, inStretched, points int32
 	// running is In[Running] without trials.
 	running int32
-	rules   *Rules
+	// unconfirmed counts those of them whose bind could still fail.
+	unconfirmed int32
+	// provisional and void count the tasks that are so.
+	provisional, void int32
+	// maxRetries holds only if givesUp.
+	maxRetries                int32
+	givesUp, restartsTogether bool
+	// exitedUnset says that a task exited unasked while the job was only restored.
+	exitedUnset bool
+	// newClaims and newlyBound say that it has had a claim or a running task more since it was settled.
+	newClaims, newlyBound bool
+	standIns              *standIns
+	tookFrom              *taken
+	parts                 *parts
+	rules                 *Rules
 	// class and inClass are the job's place in [demands].
 	class   *fitClass
 	inClass int32
@@ -67,8 +82,8 @@ type Book struct {
 	Unsettled, Unsaved bool
 	// Saved says that the host has a status for the job.
 	Saved bool
-	// Doubted says that the job's claims are to be reviewed.
-	Doubted bool
+	// UnderReview says that the job's claims are to be reviewed.
+	UnderReview bool
 	// Waiting says that, when last settled, the job was below its minimum and had the tasks to reach it.
 	Waiting bool
 	// RefusedIn is the round of cycles in which the job was last refused.
@@ -110,6 +125,10 @@ type Standing struct {
 	// ShortSince is when failed binds or lost tasks left the job running below its minimum.
 	ShortSince time.Time
 	Backoff    *Backoff
+	Failures   *Failures
+	Evicting   *Evicting
+	// EvictAt is when somebody has asked for all its tasks to be stopped.
+	EvictAt *time.Time
 	// Departed counts the tasks that finished and were then removed.
 	Departed int
 	// DepartedByGroup splits them by group name.
@@ -179,10 +198,11 @@ func (j *Job) group(name string) *Group {
 	return nil
 }
 
-func compareIDs(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
+// CompareIDs orders the IDs of a group's tasks.
+func CompareIDs(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
 
 func (g *Group) find(id string) (int, bool) {
-	return slices.BinarySearchFunc(g.Tasks, id, func(t *Task, id string) int { return compareIDs(t.ID, id) })
+	return slices.BinarySearchFunc(g.Tasks, id, func(t *Task, id string) int { return CompareIDs(t.ID, id) })
 }
 
 func (g *Group) insert(t *Task) {

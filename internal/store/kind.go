@@ -149,9 +149,15 @@ func appendDevices(key []byte, n *berth.Node) []byte {
 
 // Spec returns what a host would set for the node. It shares no memory with the store.
 func (n *Node) Spec() berth.Node {
-	k := n.Kind
+	spec := n.Kind.Spec()
+	spec.Name = n.Name
+	return spec
+}
+
+// Spec is [Node.Spec] without a name. It reads only what never changes.
+func (k *Kind) Spec() berth.Node {
 	spec := berth.Node{
-		Name: n.Name, Allocatable: make(berth.Resources, len(k.amounts)), Labels: maps.Clone(k.Labels), Taints: slices.Clone(k.Taints),
+		Allocatable: make(berth.Resources, len(k.amounts)), Labels: maps.Clone(k.Labels), Taints: slices.Clone(k.Taints),
 		Cordoned: k.Cordoned, Devices: slices.Clone(k.DeviceNames), Unhealthy: cloneNumbers(k.Unhealthy),
 	}
 	for _, a := range k.amounts {

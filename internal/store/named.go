@@ -20,6 +20,12 @@ func (s *Store) SetTask(spec *berth.Task) error {
 	if j == nil || j.Presence != Set {
 		return fault("task", spec.ID, "job", fmt.Sprintf("%q has not been set", spec.Job))
 	}
+	if t := j.Task(spec.ID); t != nil && t.Void {
+		if spec.Finished {
+			return nil
+		}
+		s.delete(t)
+	}
 	t, err := s.named(j, spec)
 	switch {
 	case err != nil || t.Phase == Finished:
@@ -27,9 +33,13 @@ func (s *Store) SetTask(spec *berth.Task) error {
 		s.finish(t)
 	case spec.Node != "":
 		s.adopt(t, spec)
-		if spec.Leaving || t.Retired {
+		if spec.Leaving {
 			s.leave(t, CauseReported)
+		} else if t.Phase == Running && (t.Retired || j.halted) {
+			s.stop(t, j.haltAction())
 		}
+	default:
+		s.inherit(t)
 	}
 	return err
 }
@@ -52,13 +62,14 @@ func (s *Store) named(j *Job, spec *berth.Task) (*Task, error) {
 	if err := s.checkRequest(spec.ID, g.Shape, t); err != nil {
 		return nil, err
 	}
+	s.forgetTakingsIfNew()
 	if t == nil {
 		t = &Task{ID: spec.ID, Job: j, Record: Record{Named: true}}
 	} else {
 		if t.Phase.Holds() {
 			s.emitTask(TaskGone, CauseReported, t, t.Node)
 		}
-		if t.Phase == Claimed {
+		if t.Phase == Claimed || t.standIn() != nil {
 			s.DropClaims(j, CauseUnmet)
 		}
 		s.withdraw(t)
@@ -100,36 +111,20 @@ func (s *Store) adopt(t *Task, spec *berth.Task) {
 		s.nameDevices(t, spec.Devices)
 		return
 	}
+	s.forgetTakingsIfNew()
 	if t.Phase.Holds() {
 		s.unplace(t, Pending, CauseReported)
 	}
-	if t.Phase == Claimed {
+	if t.Phase == Claimed || t.standIn() != nil {
 		s.DropClaims(t.Job, CauseBound)
 	}
 	if j := t.Job; !t.Retired && (j.In[Running] == 0 || !started.IsZero() && (j.Started.IsZero() || started.Before(j.Started))) {
 		j.Started = started
 	}
 	s.place(t, Spot{s.node(spec.Node), s.namedDevices(t.Shape, spec.Devices)}, CauseReported)
-	t.Since, t.Confirmed = started, true
+	t.Since = started
+	t.setConfirmed()
 	s.guessDevices(t.Node)
-}
-
-// finish takes the host's word that a job's task has ended successfully.
-func (s *Store) finish(t *Task) {
-	switch {
-	case t.Retired:
-		s.exit(t, CauseFinished)
-	case t.Phase.Holds():
-		s.unplace(t, Finished, CauseFinished)
-	default:
-		if t.Phase == Claimed {
-			s.DropClaims(t.Job, CauseRemoved)
-		}
-		s.withdraw(t)
-		t.Phase = Finished
-		s.enter(t)
-		s.emitJob(JobChanged, t.Job)
-	}
 }
 
 var unparsed = &Parsed{}
@@ -152,6 +147,7 @@ func (s *Store) setForeign(spec *berth.Task) error {
 		if len(spec.Labels)+len(avoid) > 0 {
 			t.more = &taskRarities{labels: maps.Clone(spec.Labels), avoid: avoid}
 		}
+		s.forgetTakingsIfNew()
 		s.foreign.put(t.ID, t)
 		s.enter(t)
 		s.emitTask(TaskPlaced, CauseReported, t, t.Node)
@@ -173,23 +169,27 @@ func (s *Store) RemoveTask(job, id string) {
 			t = j.Task(id)
 		}
 	}
-	switch {
-	case t == nil || !t.Named:
-	case t.Phase.Holds():
-		s.exit(t, CauseRemoved)
-	default:
-		if t.Phase == Claimed {
-			s.DropClaims(t.Job, CauseRemoved)
-		}
-		if t.Phase == Finished {
-			t.Job.depart(t.Group)
-		}
-		s.delete(t)
+	if t == nil || !t.Named {
+		return
 	}
+	if !t.evicted() && !t.Retired {
+		s.forgetTakings()
+	}
+	if t.Phase.Holds() {
+		s.exit(t, CauseRemoved)
+		return
+	}
+	if t.Phase == Claimed {
+		s.DropClaims(t.Job, CauseRemoved)
+	}
+	if t.Phase == Finished && !t.Void {
+		t.Job.countDeparted(t.Group)
+	}
+	s.delete(t)
 }
 
-// depart counts a finished task of the group that is being removed.
-func (j *Job) depart(g *Group) {
+// countDeparted counts a finished task of the group that is being removed.
+func (j *Job) countDeparted(g *Group) {
 	if j.DepartedByGroup == nil {
 		j.DepartedByGroup = map[string]int{}
 	}
@@ -206,6 +206,8 @@ func (s *Store) delete(t *Task) {
 		return
 	}
 	g.remove(t)
+	// No status has a pending task.
+	t.Phase = Pending
 	if j.Presence == Set {
 		s.emitJob(JobChanged, j)
 	}

@@ -118,6 +118,8 @@ func (s *Store) setKind(n *Node, kind *Kind, event EventKind) {
 	s.relabel(old, kind)
 	s.forgetIfUnused(old)
 	s.touch(n)
+	s.absolveIfChanged(n)
+	s.forgetTakingsIfNew()
 	s.NodeSets++
 	s.grew, s.shrank = s.grew || kind.Present, s.shrank || old.Present
 	s.emit(Event{Kind: event, Node: n})

@@ -194,6 +194,7 @@ func (s *Store) declare(q *Quota, spec berth.Quota, mins, names []Amount) {
 	for _, a := range mins {
 		a.Resource.namedMins++
 	}
+	s.forgetTakingsIfNew()
 	s.treeVersion++
 	s.release(q.mins)
 	s.release(q.names)

@@ -2,17 +2,23 @@ package store
 
 import "slices"
 
-// RemoveJob removes a job. Its placed tasks are leaving until they are reported gone.
+// RemoveJob removes a job. Its placed tasks are evicted, and hold their room until they are reported gone.
 func (s *Store) RemoveJob(name string) {
-	j := s.Job(name)
-	if j == nil || j.Presence == Removed {
-		return
+	if j := s.Job(name); j != nil && j.Presence != Removed {
+		s.forgetTakings()
+		s.remove(j)
 	}
+}
+
+func (s *Store) remove(j *Job) {
 	restored := j.Presence == Restored
 	j.Presence = Removed
 	if restored {
 		s.announce(j)
 	}
+	j.EvictAt = nil
+	s.jobRequests.Clear(j)
+	s.DropClaims(j, CauseRemoved)
 	s.retire(j, slices.Collect(j.Tasks()))
 	for _, g := range j.Groups {
 		s.clearShape(g)
@@ -21,12 +27,12 @@ func (s *Store) RemoveJob(name string) {
 	s.buryIfEmpty(j)
 }
 
-// retire deletes those of the tasks that hold no room, and marks the others as leaving for good.
+// retire deletes those of the tasks that hold no room, and makes the others leave for good.
 func (s *Store) retire(j *Job, tasks []*Task) {
 	if len(tasks) == 0 {
 		return
 	}
-	if slices.ContainsFunc(tasks, func(t *Task) bool { return t.Phase == Claimed }) {
+	if slices.ContainsFunc(tasks, func(t *Task) bool { return t.Phase == Claimed || t.standIn() != nil }) {
 		s.DropClaims(j, CauseRemoved)
 	}
 	for _, t := range tasks {
@@ -38,7 +44,9 @@ func (s *Store) retire(j *Job, tasks []*Task) {
 		s.enroll(t, -1)
 		t.Retired = true
 		s.enroll(t, 1)
-		s.leave(t, CauseRemoved)
+		if t.Phase == Running {
+			s.stop(t, ActionRemove)
+		}
 	}
 	for _, g := range j.Groups {
 		g.Tasks = slices.DeleteFunc(g.Tasks, func(t *Task) bool { return t.Retired && !t.Phase.Holds() })

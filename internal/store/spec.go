@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -50,6 +51,7 @@ func (s *Store) addSingle(spec *berth.Job, shape *Shape, parsed *Parsed) {
 	j, g, t := &all.job, &all.group, &all.task
 	all.groups[0], all.tasks[0] = g, t
 	j.Name, j.Seq, j.Groups, g.Tasks = spec.Name, s.next(), all.groups[:], all.tasks[:]
+	s.forgetTakings()
 	s.register(j)
 	s.describe(j, spec)
 	g.Name = spec.Groups[0].Name
@@ -62,6 +64,11 @@ func (s *Store) addSingle(spec *berth.Job, shape *Shape, parsed *Parsed) {
 func (s *Store) describe(j *Job, spec *berth.Job) {
 	j.Presence, j.Priority, j.Preemptible, j.minAvailable = Set, spec.Priority, !spec.NonPreemptible, int32(spec.MinAvailable)
 	j.setRank()
+	j.Suspended, j.restartsTogether = spec.Suspended, spec.RestartTogether
+	j.givesUp, j.maxRetries = retries(spec)
+	// Its tasks are off the books, so demand needs no change. Whether it is impossible is judged again.
+	j.halted = j.Suspended || j.Failed()
+	j.leftOut = j.halted
 	j.rules = jobRules(spec).keep(j.rules)
 	j.hasRules, j.hasRoles, j.reshaped = j.rules != nil, false, false
 	j.Labels, j.Annotations = maps.Clone(spec.Labels), maps.Clone(spec.Annotations)
@@ -69,6 +76,14 @@ func (s *Store) describe(j *Job, spec *berth.Job) {
 		j.QueuedAt = spec.Submitted.UTC()
 	}
 	s.setQuotaOf(j, spec.Quota)
+}
+
+// retries returns whether a job ever gives up, and after how many.
+func retries(spec *berth.Job) (givesUp bool, most int32) {
+	if spec.MaxRetries == nil {
+		return false, 0
+	}
+	return true, int32(min(*spec.MaxRetries, math.MaxInt32))
 }
 
 func (s *Store) describeGroup(j *Job, g *Group, job *berth.Job, i int, shape *Shape, parsed *Parsed) {
@@ -89,12 +104,16 @@ func taskID(j *Job, g *Group, index int) string {
 
 func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Parsed) {
 	event, restored := Event{Kind: JobAdded}, j != nil && j.Presence == Restored
+	if !restored {
+		s.forgetTakings()
+	}
 	if j == nil {
 		j = s.newJob(spec.Name, Standing{Seq: s.next()})
 	} else {
 		event.Reweighed = j.Placed()+len(j.Claims) > 0 && !j.sameWeight(spec)
 		if j.Presence == Set {
 			event.Kind = JobChanged
+			j.forgiveEvictions()
 		}
 		if !j.keepsClaims(spec, shapes) {
 			s.DropClaims(j, CauseUnmet)
@@ -109,30 +128,47 @@ func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Par
 	for t := range j.Tasks() {
 		s.withdraw(t)
 	}
+	j.eachStandIn(s.withdraw)
 	s.describe(j, spec)
 	surplus := s.regroup(j, spec, shapes, parsed)
 	for t := range j.Tasks() {
 		s.enter(t)
 	}
+	j.eachStandIn(func(t *Task) {
+		t.Shape = t.Group.Shape
+		s.enter(t)
+	})
 	event.Job, event.Quota = j, j.Quota
 	s.emit(event)
 	if restored {
 		s.announce(j)
 	}
 	s.retire(j, surplus)
+	if j.halted {
+		s.halt(j)
+	} else if j.exitedUnset && j.restartsTogether {
+		s.restartGang(j, nil)
+	}
+	j.exitedUnset = false
 }
 
 // keepsClaims reports whether every claimed task will still ask for what it was promised.
 func (j *Job) keepsClaims(spec *berth.Job, shapes []*Shape) bool {
-	for i, shape := range shapes {
-		g := j.group(spec.GroupName(i))
-		if g != nil && slices.ContainsFunc(j.Claims, func(t *Task) bool {
-			return t.Group == g && t.Shape != shape && (j.Presence == Set || !slices.Equal(t.Shape.Request, shape.Request))
-		}) {
-			return false
-		}
+	if len(j.Claims) == 0 {
+		return true
 	}
-	return true
+	shapeOf := make(map[string]*Shape, len(shapes))
+	for i, shape := range shapes {
+		shapeOf[spec.GroupName(i)] = shape
+	}
+	return !slices.ContainsFunc(j.Claims, func(t *Task) bool {
+		shape := shapeOf[t.Group.Name]
+		if shape == nil {
+			// A real task of a group that has gone is retired, which drops the claims.
+			return t.IsStandIn
+		}
+		return t.Shape != shape && (j.Presence == Set || !slices.Equal(t.Shape.Request, shape.Request))
+	})
 }
 
 func (s *Store) newJob(name string, standing Standing) *Job {
@@ -207,7 +243,7 @@ func recount(j *Job, g *Group, surplus []*Task) []*Task {
 	}
 	for i := range int(g.count) {
 		id := taskID(j, g, i)
-		for ; len(old) > 0 && compareIDs(old[0].ID, id) < 0; old = old[1:] {
+		for ; len(old) > 0 && CompareIDs(old[0].ID, id) < 0; old = old[1:] {
 			keep(old[0], false)
 		}
 		if len(old) > 0 && old[0].ID == id {

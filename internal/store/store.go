@@ -10,6 +10,8 @@ import "time"
 type Store struct {
 	// Now is the time of the current cycle, or of the last one.
 	Now time.Time
+	// ClaimTimeout is the scheduler's.
+	ClaimTimeout time.Duration
 	// Seq is the last number handed out as a token or a place in the queue.
 	Seq uint64
 	// Revision counts committed changes.
@@ -36,6 +38,9 @@ type Store struct {
 	domainTable
 	quotaTable
 	demands
+	takings
+	stops
+	suspectTable
 
 	// capacity is what [Store.Capacity] reads.
 	capacity Vector
@@ -81,6 +86,7 @@ type Handle[T any] interface{ ~struct{ p *T } }
 
 // Tidy lets go of what outstanding events could still have named. Call it when there are none.
 func (s *Store) Tidy() {
+	s.restarting = false
 	if s.judging {
 		s.judgeDemand()
 	}

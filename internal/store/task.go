@@ -40,6 +40,11 @@ type Task struct {
 	Devices Devices
 	Record
 
+	// IsStandIn says that it only holds a claim ahead: see [Store.ClaimAhead].
+	IsStandIn bool
+
+	// inPart says that a [Part] lists it.
+	inPart         bool
 	onNode, inTier int32
 	// more is nil for most tasks.
 	more *taskRarities
@@ -49,6 +54,8 @@ type Task struct {
 type taskRarities struct {
 	// claimed are the devices of the committed claim.
 	claimed Devices
+	// partner is a task's stand-in, and the task that a stand-in stands for.
+	partner *Task
 	// labels and avoid are those of a foreign task.
 	labels map[string]string
 	avoid  []berth.Affinity
@@ -89,7 +96,9 @@ type Record struct {
 	Exit *Exit
 	// Shield keeps the task from being a victim after an eviction has failed.
 	Shield *Backoff
-	Phase  Phase
+	// EvictAt is when somebody has asked for this run to be stopped.
+	EvictAt *time.Time
+	Phase   Phase
 	// Confirmed says that the host has carried out the bind.
 	Confirmed bool
 	// Named says that the host added the task, so it is gone once it exits.
@@ -98,6 +107,10 @@ type Record struct {
 	Retired bool
 	// Guessed says that the host placed the task without naming its devices.
 	Guessed bool
+	// Provisional says that the task finished while its gang was being evicted.
+	Provisional bool
+	// Void says that a named task is finished to its host, and gone to its job.
+	Void bool
 }
 
 // An Exit is a task's departure.
@@ -109,58 +122,14 @@ type Exit struct {
 	Action, For string
 	// Confirmed says that the host has begun to carry out the eviction.
 	Confirmed bool
-}
-
-// A Backoff is the wait after a failure.
-type Backoff struct {
-	Failures int
-	// Until is zero until a cycle has seen the failure.
-	Until time.Time
-}
-
-const (
-	firstBackoff = time.Second
-	maxFailures  = 1 << 20
-)
-
-// LongestBackoff is where the doubling stops.
-const LongestBackoff = 10 * time.Second
-
-func failedAgain(b *Backoff) *Backoff {
-	if b == nil {
-		return &Backoff{Failures: 1}
-	}
-	return &Backoff{Failures: min(b.Failures+1, maxFailures)}
-}
-
-func (b *Backoff) stamp(now time.Time) {
-	if b != nil && b.Until.IsZero() {
-		b.Until = now.Add(backoffAfter(b.Failures))
-	}
-}
-
-func backoffAfter(failures int) time.Duration {
-	return min(firstBackoff<<min(failures-1, 8), LongestBackoff)
-}
-
-// Outlasts reports whether the backoffs before this one have just added up to another whole period.
-func (b *Backoff) Outlasts(period time.Duration) bool {
-	if b.Failures >= maxFailures {
-		return true
-	}
-	var before, last time.Duration
-	for n := 1; n < b.Failures; n++ {
-		if before, last = before+last, backoffAfter(n); last == LongestBackoff {
-			before += last * time.Duration(b.Failures-1-n)
-			break
-		}
-	}
-	return (before+last)/period > before/period
-}
-
-// Holds reports whether the backoff, which may be nil, is still in force.
-func (b *Backoff) Holds(now time.Time) bool {
-	return b != nil && (b.Until.IsZero() || now.Before(b.Until))
+	// Grace is the task's as it left, and Timeouts that of the job that it leaves for: see [Store.GiveUpAt].
+	Grace    time.Duration
+	Timeouts int
+	// Unissued says that [Store.TakeStops] has yet to return the eviction. Retry is the wait after it has failed.
+	Unissued bool
+	Retry    *Backoff
+	// Unfinished says that the task counts as exited even if it finishes.
+	Unfinished bool
 }
 
 // Index returns the place of a job's task in its group.
@@ -174,7 +143,10 @@ func (t *Task) Index() int {
 
 // Grace returns how long the task has declared that it takes to stop.
 func (t *Task) Grace() time.Duration {
-	if t.Group == nil {
+	switch {
+	case t.Exit != nil:
+		return t.Exit.Grace
+	case t.Group == nil:
 		return 0
 	}
 	return t.Group.grace

@@ -77,19 +77,24 @@ func (v *verifier) vector(place, what string, kept, found Vector) {
 func (v *verifier) job(j *Job) {
 	place := j.String()
 	var in [phases]int32
-	size := 0
+	var size, void, provisional, unconfirmed int
 	for _, g := range j.Groups {
 		var inGroup [phases]int32
 		before := size
 		for i, t := range g.Tasks {
 			v.task(t)
-			in[t.Phase]++
-			inGroup[t.Phase]++
-			if !t.Retired {
-				size++
+			if !t.Void {
+				in[t.Phase]++
+				inGroup[t.Phase]++
 			}
+			size += one(!t.Retired && !t.Void)
+			void += one(t.Void)
+			provisional += one(t.Provisional)
+			unconfirmed += one(t.Phase == Running && !t.Confirmed)
+			v.require(j.parts == nil || t.Phase == Pending || t.inPart, place, "a task is in no part of its status")
+			v.require(t.Phase != Running || !j.halted, place, "it is halted, and has a running task")
 			v.require(t.Job == j && t.Group == g, place, "a task is in the wrong group")
-			v.require(i == 0 || compareIDs(g.Tasks[i-1].ID, t.ID) < 0, place, "a group's tasks are out of order")
+			v.require(i == 0 || CompareIDs(g.Tasks[i-1].ID, t.ID) < 0, place, "a group's tasks are out of order")
 			v.require(i >= int(g.waitingFrom) || t.Phase > Claimed, place, "a group skips a waiting task")
 		}
 		v.require(g.In == inGroup, place, "a group's counts by phase are wrong")
@@ -101,13 +106,23 @@ func (v *verifier) job(j *Job) {
 	v.require(j.In == in, place, "its counts by phase are wrong")
 	v.number(place, "tasks", j.Size, size)
 	v.number(place, "running tasks", j.Running(), int(in[Running]))
+	v.number(place, "void tasks", int(j.void), void)
+	v.number(place, "provisional tasks", int(j.provisional), provisional)
+	v.number(place, "unconfirmed tasks", int(j.unconfirmed), unconfirmed)
 	v.claims(j, place)
 	v.require(j.leftOut == (j.halted || v.judging && j.running == 0 && v.Impossible(j)), place, "it is wrongly in or out of demand")
 	v.require(v.Quota(j.Quota.Name) == j.Quota, place, "its quota has been forgotten")
 }
 
 func (v *verifier) claims(j *Job, place string) {
-	v.number(place, "claims", len(j.Claims), int(j.In[Claimed]))
+	v.number(place, "claims", len(j.Claims), int(j.In[Claimed])+j.Ahead())
+	j.eachStandIn(func(t *Task) {
+		v.refs[t.Shape]++
+		v.onNode(t)
+		task := t.StandsFor()
+		v.require(task == nil || task.Exit != nil && task.standIn() == t, place, "a stand-in is for a task that is not leaving")
+		v.require(task != nil || slices.Contains(j.standIns.orphans, t), place, "a stand-in is for no task")
+	})
 	for i, t := range j.Claims {
 		v.require(t.Phase == Claimed && t.Node == t.Nominated, place, "a claim is not on its node")
 		v.require(slices.Equal(t.Devices, t.ClaimedSpot().Devices), place, "a claim is not on its devices")
@@ -169,6 +184,13 @@ func (v *verifier) onNode(t *Task) {
 		addIf(protected, &u.Protected, t)
 		addIf(protected && t.Phase == Leaving, &u.ProtectedLeaving, t)
 	}
+}
+
+func one(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
 }
 
 func addIf(ok bool, sum *Vector, t *Task) {

@@ -93,3 +93,11 @@ func Earliest(a, b time.Time) time.Time {
 
 // At returns the thing's deadline, or the zero time.
 func (l *Timeline[T]) At(thing T) time.Time { return l.of[thing].at }
+
+// Latest returns the later of two times.
+func Latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

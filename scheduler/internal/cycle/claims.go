@@ -83,8 +83,8 @@ func (c *claims) nextDeadline() time.Time {
 }
 
 func (c *claims) suspect(j *store.Job) {
-	if !j.Book.Doubted {
-		j.Book.Doubted = true
+	if !j.Book.UnderReview {
+		j.Book.UnderReview = true
 		c.toReview = append(c.toReview, j)
 	}
 }
@@ -168,7 +168,7 @@ func (c *claims) dropOneUnmet() bool {
 		last := len(c.toReview) - 1
 		j := c.toReview[last]
 		c.toReview = slices.Delete(c.toReview, last, last+1)
-		j.Book.Doubted = false
+		j.Book.UnderReview = false
 		switch {
 		case len(j.Claims) == 0:
 		case c.plan.Claims(j):

@@ -39,7 +39,7 @@ func (s *shared) consentTo(tasks []*store.Task, action string) consent {
 		if !s.dry {
 			s.failed(j, failure)
 		}
-		return consent{retryAt: s.Store.Now.Add(store.LongestBackoff)}
+		return consent{retryAt: s.Store.Now.Add(store.BriefBackoff)}
 	}
 	c := consent{given: len(log.Vetoes) == 0, vetoes: log.Vetoes}
 	for _, v := range log.Vetoes {

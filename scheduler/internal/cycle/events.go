@@ -140,7 +140,7 @@ func (c *Cycle) settle() {
 }
 
 func (c *Cycle) settleJob(j *store.Job) {
-	c.Store.Settle(j, j == c.backlog.grown)
+	c.Store.Settle(j)
 	if len(c.Hooks.Points) > 0 {
 		c.points.ask(j)
 		c.Absorb()

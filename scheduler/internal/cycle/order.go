@@ -73,7 +73,7 @@ type points struct {
 func (p *points) ask(j *store.Job) {
 	sum, end := 0, time.Time{}
 	for _, h := range p.Hooks.Points {
-		points, until := 0, p.Store.Now.Add(store.LongestBackoff)
+		points, until := 0, p.Store.Now.Add(store.BriefBackoff)
 		if j.Presence == store.Set {
 			p.call(h.Plugin, j, func() { points, until = h.Call(j) })
 			sum += min(max(points, 0), maxPoints)

@@ -62,7 +62,7 @@ func (o *overdue) ask(j *store.Job) {
 	for i, h := range o.Hooks.Nominators {
 		var opinion hook.Opinion
 		if j.Presence == store.Set && !o.call(h.Plugin, j, func() { opinion = h.Call(j) }) {
-			opinion.Until = o.Store.Now.Add(store.LongestBackoff)
+			opinion.Until = o.Store.Now.Add(store.BriefBackoff)
 		}
 		if old == nil || old[i].Nominate != opinion.Nominate || old[i].Skip != opinion.Skip {
 			o.count(h.Plugin, opinion)

@@ -53,9 +53,9 @@ func (r *rig) change() {
 	case pick == 3:
 		r.RemoveNode(name)
 	case task.Phase == store.Running && pick == 4:
-		r.Report(task.Job.Name, task.ID, task.Token, store.IsLeaving)
+		r.Report(task.Job.Name, task.ID, task.Token, store.IsLeaving, "")
 	case task.Phase.Holds():
-		r.Report(task.Job.Name, task.ID, task.Token, store.HasExited)
+		r.Report(task.Job.Name, task.ID, task.Token, store.HasExited, "")
 	case r.Node(name) != nil && pick > 5:
 		r.Bind(task, r.Node(name))
 	}
