@@ -6,13 +6,15 @@ import (
 	"github.com/berth/berth/plugins/cooldown"
 	"github.com/berth/berth/plugins/elasticquota"
 	"github.com/berth/berth/plugins/expectedruntime"
+	"github.com/berth/berth/plugins/fragmentation"
 	"github.com/berth/berth/plugins/nominatednode"
 	"github.com/berth/berth/plugins/resourcefit"
 	"github.com/berth/berth/scheduler"
 )
 
 // Default returns new plugins for one scheduler: elastic quotas, nominated
-// nodes, cooldown, expected runtime, and bin packing over every requested resource.
+// nodes, cooldown, expected runtime, bin packing over every requested resource,
+// and fragmentation, which is idle unless a device is shared.
 func Default() []scheduler.Plugin {
 	return []scheduler.Plugin{
 		elasticquota.New(),
@@ -20,5 +22,6 @@ func Default() []scheduler.Plugin {
 		cooldown.New(),
 		expectedruntime.New(),
 		resourcefit.Binpack(),
+		fragmentation.New(),
 	}
 }
