@@ -116,13 +116,7 @@ func (d *demands) judgeLater(j *Job) {
 	}
 }
 
-// leavesOutImpossible is off until the quota ledger follows [Store.DemandChangedSince].
-const leavesOutImpossible = false
-
 func (s *Store) judgeDemand() {
-	if !leavesOutImpossible {
-		return
-	}
 	if !s.judging || s.grew || s.shrank || len(s.unjudged) > 0 {
 		s.judgeChanges()
 	}

@@ -67,7 +67,7 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 	r.AddLaneOrderFn(p.rank)
 	r.AddVictimPoolFn(p.pools)
 	r.AddVictimSetFilterFn(p.leavesEntitlement)
-	r.AddEventFn(p.observe)
+	r.AddChangeFn(p.observe)
 	r.AddQueueingHintFn(p.hint)
 	return p.registerHistory(r)
 }

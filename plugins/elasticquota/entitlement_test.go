@@ -83,7 +83,9 @@ func TestVectors(t *testing.T) {
 				quota.Max = gpus(*q.Max)
 			}
 			h.quotas(quota)
-			h.submit(job(q.Name, q.Name, gpus(q.Requested)))
+			// A minimum that asks for nothing keeps the job possible, however much it wants.
+			groups := []berth.Group{{Name: "minimum", Count: 1}, {Name: "extra", Count: 1, Request: gpus(q.Requested)}}
+			h.submit(berth.Job{Name: q.Name, Quota: q.Name, MinAvailable: 1, Groups: groups})
 		}
 		got := entitlements(h.Scheduler)
 		for name, want := range c.Entitlement {

@@ -18,14 +18,14 @@ func (l *ledger) guarantee(q cache.Quota, r cache.Resource) (amount int64, named
 	return c.cells[a.index].guarantee, c.cells[a.index].named
 }
 
-// minNamed reports whether any quota of the tree names a min in a resource.
-func (l *ledger) minNamed(r cache.Resource) bool { return l.column(r).cells[l.root.index].named }
+// minNamed reports whether any quota names a min in a resource.
+func (*ledger) minNamed(r cache.Resource) bool { return r.MinNamed() }
 
 // cutGuarantees works out the guarantees below an account, whose own is given.
 func (c *column) cutGuarantees(parent *account, above int64) {
 	for _, a := range parent.children {
 		own := &c.cells[a.index]
-		own.guarantee = scaled(own.promised, above, c.cells[parent.index].promises)
+		own.guarantee = scaled(own.min, above, c.cells[parent.index].mins)
 		c.cutGuarantees(a, own.guarantee)
 	}
 }

@@ -30,7 +30,6 @@ func (p *Plugin) observe(s *scheduler.Session, e scheduler.Event) {
 		}
 	default:
 		if p.books != nil {
-			p.books.noteDemand(q)
 			p.books.noteBorrowing()
 		}
 		if kind == scheduler.TaskPlaced {

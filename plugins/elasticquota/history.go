@@ -92,7 +92,7 @@ func (h *history) observe(s *scheduler.Session, e scheduler.Event) {
 
 func (h *history) resized(cluster cache.Cluster) bool {
 	for r, capacity := range h.capacities {
-		if capacityOf(cluster, r) != capacity {
+		if cluster.Capacity(r) != capacity {
 			return true
 		}
 	}
@@ -127,7 +127,8 @@ func (h *history) sampleUpward(s *scheduler.Session, leaf cache.Quota, r cache.R
 }
 
 func (h *history) sample(s *scheduler.Session, q cache.Quota, r cache.Resource) {
-	used, capacity := q.Used(r), capacityOf(s.Cluster(), r)
+	r = r.Exact()
+	used, capacity := q.Used(r), s.Cluster().Capacity(r)
 	if used > 0 {
 		h.capacities[r] = capacity
 	}
@@ -172,5 +173,3 @@ func (h *history) forget(tick int64) {
 		return gone
 	})
 }
-
-func capacityOf(cluster cache.Cluster, r cache.Resource) int64 { return cluster.Total(r) }

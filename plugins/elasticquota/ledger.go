@@ -10,16 +10,17 @@ import (
 
 // A ledger works out entitlements, and only those that are asked for.
 //
-// Invariant: it mirrors the tree as it was made, and every leaf whose demand has
-// changed since it was last read is in changed. So one change of demand costs the
-// depth of the tree, and siblings are divided again only when they are contended.
+// Invariant: it mirrors one version of the tree, and its columns one version of demand. It
+// needs no event. One change of demand costs the depth of the tree, and siblings are
+// divided again only when they are contended. Amounts are in the unit of the handle that is passed.
 type ledger struct {
 	cluster cache.Cluster
 	// root stands for the cluster. Quotas with an unknown ancestor are not in the tree.
 	root     *account
 	accounts map[cache.Quota]*account
 	columns  map[cache.Resource]*column
-	changed  []*account
+	// tree and demand are those versions.
+	tree, demand uint64
 	// borrowersSought says that some column knows its borrowers.
 	borrowersSought bool
 	// work counts the siblings that have been divided.
@@ -37,14 +38,14 @@ type account struct {
 	children []*account
 	// reserving are the children that do not lend, or have such a quota below them.
 	reserving []*account
-	changed   bool
 }
 
 // A column is the ledger for one resource.
 type column struct {
 	resource cache.Resource
 	cells    []cell
-	total    int64
+	// total is the cluster's capacity.
+	total int64
 	// guaranteedOf is the total from which the guarantees were cut.
 	guaranteedOf int64
 	// unlent is the sum of the mins of all quotas that do not lend.
@@ -60,9 +61,8 @@ type column struct {
 }
 
 type cell struct {
-	min, max int64
-	// promised is the min, or the children's promises where none is named. guarantee is that, cut to what there is.
-	promised, promises, guarantee int64
+	// min is the quota's own, or the sum of its children's if it names none. guarantee is that, cut to what there is.
+	min, guarantee, max int64
 	// named says that the quota, or one below it, names a min.
 	named bool
 	// weight is negative where it is the cluster's total.
@@ -90,7 +90,7 @@ const (
 
 // ledger returns the ledger as of the session's time.
 func (p *Plugin) ledger(s *scheduler.Session) *ledger {
-	if p.books == nil {
+	if p.books == nil || p.books.tree != s.Cluster().TreeVersion() {
 		p.books = newLedger(s.Cluster())
 		p.books.history = p.history
 	}
@@ -101,7 +101,10 @@ func (p *Plugin) ledger(s *scheduler.Session) *ledger {
 }
 
 func newLedger(cluster cache.Cluster) *ledger {
-	l := &ledger{cluster: cluster, root: &account{}, accounts: map[cache.Quota]*account{}, columns: map[cache.Resource]*column{}}
+	l := &ledger{
+		cluster: cluster, tree: cluster.TreeVersion(), demand: cluster.DemandVersion(),
+		root: &account{}, accounts: map[cache.Quota]*account{}, columns: map[cache.Resource]*column{},
+	}
 	for q := range cluster.Quotas() {
 		if _, below := q.Parent(); q.Known() && !below {
 			l.open(q, l.root)
@@ -121,16 +124,6 @@ func (l *ledger) open(q cache.Quota, parent *account) {
 	}
 }
 
-// noteDemand says that a quota's demand may have changed.
-func (l *ledger) noteDemand(q cache.Quota) {
-	if len(l.columns) == 0 {
-		return
-	}
-	if a := l.accounts[q]; a != nil && !a.changed {
-		a.changed, l.changed = true, append(l.changed, a)
-	}
-}
-
 // noteBorrowing says that a quota may have gone above its entitlement.
 func (l *ledger) noteBorrowing() {
 	if l.borrowersSought {
@@ -141,15 +134,24 @@ func (l *ledger) noteBorrowing() {
 	}
 }
 
-// column returns the resource's column, up to date.
-func (l *ledger) column(r cache.Resource) *column {
-	for _, a := range l.changed {
-		a.changed = false
-		for _, c := range l.columns {
-			c.update(a)
+func (l *ledger) followDemand() {
+	version := l.cluster.DemandVersion()
+	if version == l.demand {
+		return
+	}
+	for q := range l.cluster.DemandChangedSince(l.demand) {
+		if a := l.accounts[q]; a != nil {
+			for _, c := range l.columns {
+				c.update(a)
+			}
 		}
 	}
-	l.changed = l.changed[:0]
+	l.demand = version
+}
+
+// column returns the resource's column, up to date.
+func (l *ledger) column(r cache.Resource) *column {
+	l.followDemand()
 	c := l.columns[r]
 	if c == nil {
 		// Only names that have gone out of use can make so many.
@@ -160,7 +162,7 @@ func (l *ledger) column(r cache.Resource) *column {
 		c.fill(l.root)
 		l.columns[r] = c
 	}
-	if total := l.cluster.Total(r); total != c.total {
+	if total := l.cluster.Capacity(r); total != c.total {
 		c.total = total
 		c.version++
 	}
@@ -173,7 +175,14 @@ func (c *column) fill(parent *account) {
 		own, above, q := &c.cells[a.index], &c.cells[parent.index], a.quota
 		limit, capped := q.Max(c.resource)
 		weight, weighted := q.Weight(c.resource)
-		own.min, own.max, own.weight = q.Min(c.resource), math.MaxInt64, -1
+		own.min, own.max, own.weight = own.mins, math.MaxInt64, -1
+		if q.NamesMin(c.resource) {
+			own.min, own.named = q.Min(c.resource), true
+		}
+		if c.resource.Unit() > 1 {
+			// The limit on the sum of all mins holds only for whole units.
+			own.min = min(own.min, berth.MaxAmount/int64(len(c.cells)))
+		}
 		if capped {
 			own.max, own.weight = limit, limit
 		}
@@ -183,11 +192,7 @@ func (c *column) fill(parent *account) {
 		if !q.Lends() {
 			c.unlent += own.min
 		}
-		own.promised = own.promises
-		if own.min > 0 {
-			own.promised, own.named = own.min, true
-		}
-		above.promises, above.named = above.promises+own.promised, above.named || own.named
+		above.named = above.named || own.named
 		own.demand = c.demand(a)
 		above.wanted, above.mins = above.wanted+own.demand, above.mins+own.min
 	}

@@ -73,7 +73,7 @@ func (l *ledger) divided(c *column, a *account, b basis) int64 {
 	d.siblings = d.siblings[:0]
 	for _, sibling := range a.parent.children {
 		s := &c.cells[sibling.index]
-		next := claimant{demand: s.demand, min: s.min, weight: c.weight(sibling), priority: 0}
+		next := claimant{demand: s.demand, min: s.min, weight: c.weight(sibling), priority: sibling.quota.Priority()}
 		if b == aged && s.demand > 0 {
 			next.usage = l.usage(c, sibling)
 		}

@@ -1,6 +1,8 @@
 package elasticquota
 
 import (
+	"iter"
+
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/scheduler"
 )
@@ -8,19 +10,42 @@ import (
 // The ranks of lanes. A lower one goes first.
 const (
 	rankEntitled = iota
+	// rankOwedAbove is a job that is owed only through an ancestor. It goes behind its siblings.
+	rankOwedAbove
 	rankBorrowing
 )
 
-// rank puts a quota whose next job would borrow behind those whose next job would not.
+// rank puts a quota whose next job would borrow behind those whose next job would not, or is owed.
 // With history, the borrower that has used least for its weight goes first.
 func (p *Plugin) rank(s *scheduler.Session, r scheduler.Request) int {
 	books, q := p.ledger(s), r.Job().Quota()
-	for resource, amount := range r.Amounts() {
-		if !books.agedTo(q, resource, committed(q, resource)+amount) {
-			return rankBorrowing + books.overuse(q, r)
+	amounts := exactAmounts(r)
+	switch {
+	case books.withinAgedEntitlement(q, amounts), books.guarantees(q, amounts):
+		return rankEntitled
+	case books.owed(q, cache.Quota{}, amounts):
+		return rankOwedAbove
+	}
+	return rankBorrowing + books.overuse(q, r)
+}
+
+func exactAmounts(r scheduler.Request) iter.Seq2[cache.Resource, int64] {
+	return func(yield func(cache.Resource, int64) bool) {
+		for resource := range r.Amounts() {
+			if !yield(resource.Exact(), r.Amount(resource.Exact())) {
+				return
+			}
 		}
 	}
-	return rankEntitled
+}
+
+func (l *ledger) withinAgedEntitlement(q cache.Quota, amounts iter.Seq2[cache.Resource, int64]) bool {
+	for r, amount := range amounts {
+		if !l.agedTo(q, r, committed(q, r)+amount) {
+			return false
+		}
+	}
+	return true
 }
 
 // overuse returns the largest U / W of a quota among the resources of a request, in
@@ -33,7 +58,7 @@ func (l *ledger) overuse(q cache.Quota, r scheduler.Request) int {
 	}
 	var largest int64
 	for resource := range r.Amounts() {
-		c := l.column(resource)
+		c := l.column(resource.Exact())
 		weight := c.weightInCluster(a)
 		if weight == 0 {
 			return most
