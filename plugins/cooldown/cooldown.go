@@ -4,6 +4,10 @@
 // of its older names. A group's value beats its job's, and a label beats an
 // annotation. The protection ends exactly at bind time plus length, and a job that
 // it held back is woken then.
+//
+// A cooldown cannot starve a job. One that would start once its victims' cooldowns end
+// keeps that time. Until then, a job that it could evict starts on room that it needs
+// only if that job's own cooldown ends by then.
 package cooldown
 
 import (
@@ -12,20 +16,31 @@ import (
 	"time"
 
 	"github.com/berth/berth"
+	"github.com/berth/berth/cache"
 	"github.com/berth/berth/scheduler"
 )
 
-// Name is the plugin's name, and the code of its refusals.
+// Name is the plugin's name, and the code of its refusals of victims.
 const Name = "cooldown"
+
+// CodeHeld is a job whose cooldown would put off the start of one that waits for others' to end.
+const CodeHeld = "cooldown-held"
 
 // Key sets the cooldown, as [berth.ParseDuration] reads it. The older
 // volcano.sh/preempt_stable_time and volcano.sh/preempt-stable-time work too.
 const Key = "volcano.sh/cooldown-time"
 
-// Plugin is the victim filter.
+// Plugin protects tasks, and the jobs that wait for them.
 type Plugin struct {
 	fallback, limit time.Duration
 	except          []scheduler.Action
+
+	lengths scheduler.Parsed[time.Duration]
+	// used says that some job has had a cooldown.
+	used bool
+	// supposed, unless zero, is the time as of which the plugin's own what-if judges victims.
+	supposed time.Time
+	keeper
 }
 
 // An Option sets up a [Plugin].
@@ -54,26 +69,62 @@ func New(opts ...Option) *Plugin {
 // Name returns [Name].
 func (*Plugin) Name() string { return Name }
 
-// Register adds the filter.
+// Register adds the hooks.
 func (p *Plugin) Register(r *scheduler.Registry) error {
 	if p.fallback < 0 || p.limit < 0 {
 		return &berth.Fault{Place: "default and max", Cause: "neither may be negative"}
 	}
+	p.used, p.keeper = false, keeper{}
 	// The length belongs to the victim, so it need not split the shapes of waiting jobs.
-	lengths := scheduler.AddJobParseFn(r, func(m *scheduler.Metadata) (time.Duration, string) { return p.length(m), "" })
-	// The core watches the victims themselves, so only the deadline is left to wake for.
-	refusal := scheduler.Refuse(Name).Because("it is in its cooldown").ForClass().WakeOn()
-	r.AddVictimFilterFn(func(s *scheduler.Session, v scheduler.Victim) scheduler.Verdict {
-		length := lengths.Task(v.Task)
-		if length == 0 || slices.Contains(p.except, v.Action) {
-			return scheduler.Allow
-		}
-		if end := v.Task.BoundAt().Add(length); s.Now().Before(end) {
-			return refusal.Until(end)
-		}
-		return scheduler.Allow
+	p.lengths = scheduler.AddJobParseFn(r, func(m *scheduler.Metadata) (time.Duration, string) {
+		length := p.length(m)
+		p.used = p.used || length > 0
+		return length, ""
 	})
+	r.AddVictimFilterFn(p.protect)
+	r.AddChangeFn(p.track)
+	r.AddCycleFn(func(*scheduler.Session) { p.forget() })
+	cooling := r.For(p.hasCooldown)
+	cooling.AddNodeFilterFn(p.filter)
+	cooling.AddPlacementCheckFn(p.check)
 	return nil
+}
+
+// The core watches the victims themselves, so only the deadline is left to wake for.
+var protected = scheduler.Refuse(Name).Because("it is in its cooldown").ForClass().WakeOn()
+
+func (p *Plugin) protect(s *scheduler.Session, v scheduler.Victim) scheduler.Verdict {
+	end := p.end(v)
+	switch {
+	case end.IsZero(), !s.Now().Before(end):
+		return scheduler.Allow
+	case p.supposed.IsZero():
+		return protected.Until(end)
+	case p.supposed.Before(end):
+		return protected
+	}
+	return scheduler.Allow
+}
+
+// end returns when a victim's cooldown ends, or zero if it has none.
+func (p *Plugin) end(v scheduler.Victim) time.Time {
+	length := p.lengths.Task(v.Task)
+	if length == 0 || slices.Contains(p.except, v.Action) {
+		return time.Time{}
+	}
+	return v.Task.BoundAt().Add(length)
+}
+
+func (p *Plugin) hasCooldown(job cache.Job) bool {
+	return p.used && job.Preemptible() && p.longest(job) > 0
+}
+
+// longest returns the longest cooldown of the job's groups.
+func (p *Plugin) longest(job cache.Job) (longest time.Duration) {
+	for length := range p.lengths.Groups(job) {
+		longest = max(longest, length)
+	}
+	return longest
 }
 
 func (p *Plugin) length(m *scheduler.Metadata) time.Duration {

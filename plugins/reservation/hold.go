@@ -2,7 +2,6 @@ package reservation
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/berth/berth/cache"
@@ -33,9 +32,18 @@ type hold struct {
 	seating *seating
 
 	verdict, steady scheduler.Verdict
-	// The last job that was judged: one is asked about many times in a row.
-	judged   cache.Job
+	judgement
+}
+
+// A judgement is how the job that the plugin judged last stands to a hold.
+type judgement struct {
 	standing standing
+	// bothOwed says that the job is owed, and is held only because the reserved job is too.
+	bothOwed bool
+	// unowed says that the job is not owed, and could come to be.
+	unowed bool
+	// noted says that the reliance knows what a steady refusal of the job goes by.
+	noted bool
 }
 
 // A standing is what a hold means for another job.
@@ -44,7 +52,7 @@ type standing uint8
 const (
 	// free is not held back.
 	free standing = iota
-	// behind waits until the reserved job, which is ready, has started.
+	// behind keeps off the nodes of the reserved job, which is ready, until that has started.
 	behind
 	// rival keeps off the nodes of a job whose start is not known.
 	rival
@@ -75,63 +83,6 @@ func (h *hold) covers(job cache.Job) bool {
 	}
 	for q, ok := job.Quota(), true; ok; q, ok = q.Parent() {
 		if q == h.within {
-			return true
-		}
-	}
-	return false
-}
-
-// competes reports whether a task would take something that the reserved job could use on the node.
-func (h *hold) competes(shape cache.Shape, node cache.Node) bool {
-	return slices.ContainsFunc(h.need.shapes, func(wanted cache.Shape) bool {
-		shared := false
-		for r, amount := range wanted.Requests() {
-			if amount > node.Allocatable(r) {
-				return false
-			}
-			shared = shared || shape.Request(r) > 0
-		}
-		return shared && node.Accepts(wanted)
-	})
-}
-
-// A need is what a job's next request takes: the rest of its minimum, or one extra.
-type need struct {
-	// shapes are those of its pending tasks.
-	shapes []cache.Shape
-	// least is no more than the request's total, whichever of those tasks are chosen.
-	least []amount
-}
-
-type amount struct {
-	resource cache.Resource
-	value    int64
-}
-
-func needOf(job cache.Job) (n need) {
-	for t := range job.Tasks() {
-		if t.Phase() == cache.Pending && (len(n.shapes) == 0 || n.shapes[len(n.shapes)-1] != t.Shape()) {
-			n.shapes = append(n.shapes, t.Shape())
-		}
-	}
-	if len(n.shapes) == 0 {
-		return n
-	}
-	tasks := min(max(job.Missing(), 1), job.Count(cache.Pending))
-	for r, each := range n.shapes[0].Requests() {
-		for _, other := range n.shapes[1:] {
-			each = min(each, other.Request(r))
-		}
-		// A job's total request is known not to overflow.
-		n.least = append(n.least, amount{r, each * int64(tasks)})
-	}
-	return n
-}
-
-// exceeds reports whether the need is above any of the limits.
-func (n need) exceeds(limit func(cache.Resource) (int64, bool)) bool {
-	for _, a := range n.least {
-		if most, ok := limit(a.resource); ok && a.value > most {
 			return true
 		}
 	}

@@ -7,12 +7,16 @@
 // end by then, or leaves the reserved job enough room. A task with no expected
 // runtime is taken never to end, and an overdue one to end now.
 //
+// Each pool of nodes has its own reservation: a waiting job gets one unless it could
+// use a node that an earlier reserved job could use. There are at most 32 at a time.
+//
 // If only tasks that never end could make room, there is no start to work
 // toward. Later jobs that need any of the same resources then keep off every node
 // that the reserved job could use. While a quota's max holds that job back too,
 // only the jobs under that quota do.
 //
-// A job that is already nominated holds its room, and is neither reserved for nor held back.
+// A job of another quota that is within its guarantee is not held back, unless the reserved job is
+// within its own too. A job that is already nominated holds its room, and is neither reserved for nor held back.
 package reservation
 
 import (
@@ -20,6 +24,7 @@ import (
 	"time"
 
 	"github.com/berth/berth/cache"
+	"github.com/berth/berth/plugins/elasticquota"
 	"github.com/berth/berth/plugins/expectedruntime"
 	"github.com/berth/berth/scheduler"
 )
@@ -31,13 +36,15 @@ const Name = "reservation"
 // note's Until is the reserved start, or zero if none can be computed.
 const CodeReserved = "reserved"
 
-// Plugin holds later jobs back for the reserved one.
+// Plugin holds later jobs back for the reserved ones.
 type Plugin struct {
 	shortestFirst bool
 	runtimes      scheduler.Parsed[time.Duration]
 	// timed names the jobs that have an expected runtime, and running or claimed tasks.
-	timed map[string]struct{}
-	memo  memo
+	timed     map[string]struct{}
+	pools     pools
+	shortlist shortlist
+	memo      memo
 	// relied is what the jobs that sleep on a steady refusal rely on.
 	relied reliance
 	// busy is set during the plugin's own trials, in which another plugin's trial might ask it again.
@@ -54,7 +61,9 @@ type memo struct {
 	// so the usual case needs no hold to be computed.
 	first   cache.Job
 	planned bool
-	hold    *hold
+	holds   []*hold
+	// judged is the job whose standings the holds have: one is asked about many times in a row.
+	judged cache.Job
 }
 
 // An Option sets up a [Plugin].
@@ -78,11 +87,11 @@ func (*Plugin) Name() string { return Name }
 
 // Register adds the hooks.
 func (p *Plugin) Register(r *scheduler.Registry) error {
-	p.timed, p.memo, p.relied = map[string]struct{}{}, memo{}, reliance{}
+	*p = Plugin{shortestFirst: p.shortestFirst, timed: map[string]struct{}{}}
 	p.runtimes = scheduler.AddJobParseFn(r, func(m *scheduler.Metadata) (time.Duration, string) {
 		return expectedruntime.Runtime(m), ""
 	})
-	r.AddEventFn(p.track)
+	r.AddChangeFn(p.track)
 	r.AddNodeFilterFn(p.filter)
 	r.AddPlacementCheckFn(p.check)
 	r.AddRecheckFn(p.recheck)
@@ -97,7 +106,11 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 }
 
 func (p *Plugin) track(s *scheduler.Session, e scheduler.Event) {
-	p.memo = memo{}
+	p.memo = memo{revision: s.Revision(), now: p.memo.now}
+	if !isBind(e) {
+		p.shortlist = shortlist{}
+		p.relied.broken = p.relied.broken || p.relied.fragile && e.Kind() != scheduler.JobAdded
+	}
 	changed, ok := e.Job()
 	if !ok {
 		return
@@ -111,16 +124,32 @@ func (p *Plugin) track(s *scheduler.Session, e scheduler.Event) {
 	}
 }
 
-// filter steers a long job to nodes that the reserved job can do without.
+func isBind(e scheduler.Event) bool { return e.Kind() == scheduler.TaskPlaced && e.Cause() == "bound" }
+
+// filter steers a long job to nodes that the reserved jobs can do without.
 func (p *Plugin) filter(s *scheduler.Session, c scheduler.Candidate) scheduler.Verdict {
-	h, standing := p.standing(s, c.Task.Job())
-	switch {
-	case standing == free:
+	for _, h := range p.holdsOn(s, c.Task.Job()) {
+		if v := p.filterFor(s, h, c); !v.Allowed() {
+			return v
+		}
+	}
+	return scheduler.Allow
+}
+
+func (p *Plugin) filterFor(s *scheduler.Session, h *hold, c scheduler.Candidate) scheduler.Verdict {
+	switch h.standing {
+	case free:
 		return scheduler.Allow
-	case standing == behind, standing == tooLarge && !c.Later, standing == rival && h.competes(c.Task.Shape(), c.Node):
-		return p.steadyRefusal(h)
-	case standing == rival:
+	case behind, rival:
+		if h.need.competes(c.Task.Shape(), c.Node) {
+			return p.steadyRefusal(h)
+		}
 		return scheduler.Allow
+	case tooLarge:
+		if !c.Later {
+			return p.steadyRefusal(h)
+		}
+	case long:
 	}
 	if _, needed := h.witness[c.Node]; !needed {
 		return scheduler.Allow
@@ -136,11 +165,12 @@ func (p *Plugin) filter(s *scheduler.Session, c scheduler.Candidate) scheduler.V
 
 // check has the last word, since a job can also delay another by using its quota.
 func (p *Plugin) check(s *scheduler.Session, r scheduler.Request, _ []scheduler.Assignment) scheduler.Verdict {
-	h, standing := p.standing(s, r.Job())
-	if standing != long && standing != tooLarge || p.stillFits(s, h, func(*scheduler.Trial) {}) {
-		return scheduler.Allow
+	for _, h := range p.holdsOn(s, r.Job()) {
+		if (h.standing == long || h.standing == tooLarge) && !p.stillFits(s, h, func(*scheduler.Trial) {}) {
+			return h.refusal()
+		}
 	}
-	return h.refusal()
+	return scheduler.Allow
 }
 
 // stillFits reports whether the reserved job fits at its start, after the trial in progress and a change.
@@ -163,8 +193,8 @@ func (p *Plugin) occupy() (release func()) {
 
 func (p *Plugin) note(s *scheduler.Session, job cache.Job) (scheduler.Reason, bool) {
 	p.refresh(s)
-	h := p.hold(s)
-	if h == nil || h.job != job {
+	h := holdOf(p.holds(s), job)
+	if h == nil {
 		return scheduler.Reason{}, false
 	}
 	message := "it has a reserved start, and expects to wait"
@@ -174,8 +204,20 @@ func (p *Plugin) note(s *scheduler.Session, job cache.Job) (scheduler.Reason, bo
 	return scheduler.Reason{Code: CodeReserved, Plugin: Name, Message: message, Until: h.start}, true
 }
 
+func holdOf(holds []*hold, job cache.Job) *hold {
+	for _, h := range holds {
+		if h.job == job {
+			return h
+		}
+	}
+	return nil
+}
+
 func (p *Plugin) refresh(s *scheduler.Session) {
-	if m := &p.memo; m.valid && m.revision == s.Revision() && m.now.Equal(s.Now()) {
+	if p.memo.revision != s.Revision() || !p.memo.now.Equal(s.Now()) {
+		// No event has told what changed.
+		p.shortlist = shortlist{}
+	} else if p.memo.valid {
 		return
 	}
 	p.memo = memo{valid: true, revision: s.Revision(), now: s.Now()}
@@ -185,43 +227,67 @@ func (p *Plugin) refresh(s *scheduler.Session) {
 	}
 }
 
-// hold returns the reservation, or nil if no waiting job could ever fit.
-func (p *Plugin) hold(s *scheduler.Session) *hold {
+// holds returns the reservations.
+func (p *Plugin) holds(s *scheduler.Session) []*hold {
 	if !p.memo.planned {
 		defer p.occupy()()
-		s.Committed(func() {
-			if p.memo.hold = p.plan(s); p.memo.hold != nil {
-				p.memo.hold.stated = p.memo.hold.terms()
-			}
-		})
+		s.Committed(func() { p.memo.holds = p.choose(s) })
 		p.memo.planned = true
 	}
-	return p.memo.hold
+	return p.memo.holds
 }
 
-// standing says what the reservation means for a job. The hold is nil only if it is free.
-func (p *Plugin) standing(s *scheduler.Session, job cache.Job) (*hold, standing) {
+// holdsOn returns the reservations that could hold a job back, each with the job's standing.
+func (p *Plugin) holdsOn(s *scheduler.Session, job cache.Job) []*hold {
 	if p.busy {
-		return nil, free
+		return nil
 	}
-	if p.refresh(s); p.memo.first == (cache.Job{}) || job.Compare(p.memo.first) <= 0 {
-		return nil, free
+	p.refresh(s)
+	if p.memo.judged != job {
+		if p.memo.first == (cache.Job{}) || job.Compare(p.memo.first) <= 0 {
+			return nil
+		}
+		holds := p.holds(s)
+		s.Committed(func() {
+			for _, h := range holds {
+				h.judgement = p.judge(s, h, job)
+			}
+		})
+		p.memo.judged = job
 	}
-	h := p.hold(s)
-	if p.relied.wasted = 0; h == nil {
-		return nil, free
-	}
-	if h.judged != job {
-		s.Committed(func() { h.judged, h.standing = job, p.judge(h, job, s.Now()) })
-	}
-	return h, h.standing
+	p.relied.wasted = 0
+	return p.memo.holds
 }
 
-func (p *Plugin) judge(h *hold, job cache.Job, now time.Time) standing {
+func (p *Plugin) judge(s *scheduler.Session, h *hold, job cache.Job) judgement {
+	if job.Compare(h.job) <= 0 || job.Count(cache.Claimed) > 0 || !h.covers(job) {
+		return judgement{standing: free}
+	}
+	owed := elasticquota.Owed(s, job, h.job.Quota())
+	if owed && !elasticquota.Owed(s, h.job, job.Quota()) {
+		return judgement{standing: free}
+	}
+	return judgement{standing: p.standing(h, job, s.Now()), bothOwed: owed, unowed: !owed && mayBeOwed(job, h.job.Quota())}
+}
+
+// mayBeOwed reports whether a job is of another quota, and requests a resource in which some quota has a guarantee.
+func mayBeOwed(job cache.Job, against cache.Quota) bool {
+	if job.Quota() == against {
+		return false
+	}
+	for task := range job.Tasks() {
+		for r := range task.Shape().Requests() {
+			if r.MinNamed() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *Plugin) standing(h *hold, job cache.Job, now time.Time) standing {
 	runtime := p.runtimes.Job(job)
 	switch {
-	case job.Compare(h.job) <= 0, job.Count(cache.Claimed) > 0, !h.covers(job):
-		return free
 	case h.start.IsZero():
 		return rival
 	case h.ready && p.shortestFirst:

@@ -109,8 +109,7 @@ func holding(t *testing.T, p *spy, now time.Time) *scheduler.Scheduler {
 	held := single("held", 0, berth.Resources{"gpu": 1})
 	held.Annotations = nil
 	require.NoError(t, errors.Join(
-		s.SetNode(berth.Node{Name: "gpus", Allocatable: berth.Resources{"gpu": 2}}),
-		s.SetNode(berth.Node{Name: "disk", Allocatable: berth.Resources{"disk": 1}}),
+		s.SetNode(berth.Node{Name: "gpus", Allocatable: berth.Resources{"gpu": 2, "disk": 1}}),
 		s.SetJob(single("on-gpu", 0, berth.Resources{"gpu": 1})), s.SetJob(single("on-disk", 0, berth.Resources{"disk": 1})),
 		s.SetJob(single("large", 0, berth.Resources{"gpu": 2})), s.SetJob(held),
 	))

@@ -95,3 +95,63 @@ jobs:
   - {name: borrower, quota: b, resources: {gpu: 1}}
   - {name: owner, at: 1, quota: a, resources: {gpu: 1}}
 expect: {evictions: {borrower: {1: 1}}}
+---
+about: A job whose cooldown ends by the kept time may start, and one a second longer may not.
+until: 1h
+nodes: [{name: n, resources: {gpu: 8}}]
+jobs:
+  - {name: first, resources: {gpu: 1}, annotations: {volcano.sh/cooldown-time: "600"}}
+  - {name: urgent, at: 1, priority: 1, resources: {gpu: 8}}
+  - {name: over, at: 100, resources: {gpu: 1}, annotations: {volcano.sh/cooldown-time: "501"}}
+  - {name: exact, at: 100, resources: {gpu: 1}, annotations: {volcano.sh/cooldown-time: "500"}}
+  - {name: none, at: 100, resources: {gpu: 1}}
+expect: {binds: {exact: {100: 1}, none: {100: 1}, urgent: {600: 1}, over: {}}, evictions: {first: {600: 1}, exact: {600: 1}, none: {600: 1}}}
+---
+about: A job with a cooldown is steered to room that the waiting one can do without.
+until: 1h
+nodes: [{name: a, resources: {gpu: 8}}, {name: b, resources: {gpu: 4}}]
+jobs:
+  - {name: first, resources: {gpu: 6}, annotations: {volcano.sh/cooldown-time: "600"}}
+  - {name: urgent, at: 1, priority: 1, resources: {gpu: 8}}
+  - {name: late, at: 100, resources: {gpu: 2}, annotations: {volcano.sh/cooldown-time: 1h}}
+expect: {binds: {late: {100: 1}, urgent: {600: 1}}, nodes: {late: [b]}, evictions: {first: {600: 1}}}
+---
+about: The kept time is the earliest of any plan, though the youngest victims are the cheapest.
+until: 1h
+nodes: [{name: n, copies: 3, resources: {gpu: 8}}]
+jobs:
+  - {name: oldest, resources: {gpu: 6}, annotations: &c {volcano.sh/cooldown-time: "600"}}
+  - {name: younger, at: 100, resources: {gpu: 8}, annotations: *c}
+  - {name: youngest, at: 200, resources: {gpu: 8}, annotations: *c}
+  - {name: urgent, at: 201, priority: 1, resources: {gpu: 8}}
+  - {name: late, at: 250, resources: {gpu: 2}, annotations: {volcano.sh/cooldown-time: "400"}}
+expect: {binds: {urgent: {600: 1}, late: {}}, evictions: {oldest: {600: 1}}}
+---
+about: A job that the waiting one could not evict is not held.
+until: 1h
+nodes: [{name: n, resources: {gpu: 8}}]
+jobs:
+  - {name: first, resources: {gpu: 1}, annotations: &c {volcano.sh/cooldown-time: "600"}}
+  - {name: urgent, at: 1, priority: 1, resources: {gpu: 8}}
+  - {name: equal, at: 100, priority: 1, resources: {gpu: 1}, annotations: *c}
+expect: {binds: {equal: {100: 1}, urgent: {}}}
+---
+about: A borrower's cooldowns cannot starve a job that takes back its guarantee, and a restart changes nothing.
+until: 1h
+nodes: [{name: n, resources: {gpu: 8}}]
+quotas: [{name: owner, min: {gpu: 8}}, {name: borrower}]
+events: [{at: 50, restart: true}]
+jobs:
+  - {name: first, quota: borrower, resources: {gpu: 1}, annotations: &c {volcano.sh/cooldown-time: "600"}}
+  - {name: owed, at: 1, quota: owner, resources: {gpu: 8}}
+  - {name: second, at: 100, quota: borrower, priority: 9, resources: {gpu: 1}, annotations: *c}
+expect: {binds: {owed: {600: 1}, second: {}}, evictions: {first: {600: 1}}}
+---
+about: A held job says for whom.
+until: 200
+nodes: [{name: n, resources: {gpu: 8}}]
+jobs:
+  - {name: first, resources: {gpu: 1}, annotations: &c {volcano.sh/cooldown-time: "600"}}
+  - {name: urgent, at: 1, priority: 1, resources: {gpu: 8}}
+  - {name: second, at: 100, resources: {gpu: 1}, annotations: *c}
+expect: {waiting: {second: urgent}}

@@ -177,3 +177,61 @@ jobs:
   - {name: small, at: 2, resources: {gpu: 2}}
   - {name: urgent, at: 3, priority: 1, resources: {cpu: 8}}
 expect: {binds: {small: {3: 1}}}
+---
+about: A job that could use a node of an earlier reserved job gets no reservation of its own.
+config: {actions: allocate, tiers: [{plugins: [{name: reservation}]}]}
+until: 1h
+nodes: [{name: a, resources: {gpu: 8}}, {name: b, resources: {gpu: 4}}]
+jobs:
+  - {name: on-a, resources: {gpu: 8}}
+  - {name: on-b, resources: {gpu: 2}}
+  - {name: first, at: 1, resources: {gpu: 8}}
+  - {name: second, at: 2, resources: {gpu: 4}}
+  - {name: small, at: 3, resources: {gpu: 2}}
+expect: {binds: {small: {3: 1}}}
+---
+about: An owed job of another quota is held if the reserved job is owed too.
+config: {actions: allocate, tiers: [{plugins: [{name: reservation}]}]}
+until: 1h
+nodes: [{name: n, resources: {gpu: 8}}]
+quotas: [{name: a, min: {gpu: 6}}, {name: b, min: {gpu: 2}}]
+jobs:
+  - {name: running, resources: {gpu: 4}}
+  - {name: large, at: 1, quota: a, resources: {gpu: 6}}
+  - {name: small, at: 2, quota: b, resources: {gpu: 2}}
+expect: {binds: {small: {}}}
+---
+about: A held job goes when the reserved job ceases to be owed.
+config: {actions: allocate, tiers: [{plugins: [{name: reservation}]}]}
+until: 1h
+nodes: [{name: n, resources: {gpu: 8}}]
+quotas: [{name: a, min: {gpu: 6}}, {name: b, min: {gpu: 2}}]
+jobs:
+  - {name: running, resources: {gpu: 4}}
+  - {name: large, at: 1, quota: a, resources: {gpu: 6}}
+  - {name: small, at: 2, quota: b, resources: {gpu: 2}}
+  - {name: urgent, at: 3, quota: a, priority: 1, resources: {gpu: 1}}
+expect: {binds: {urgent: {3: 1}, small: {3: 1}}}
+---
+about: A held job goes when it comes to be owed.
+config: {actions: allocate, tiers: [{plugins: [{name: reservation}]}]}
+until: 1h
+nodes: [{name: n, resources: {gpu: 8}}]
+quotas: [{name: b, min: {gpu: 2}}]
+jobs:
+  - {name: running, resources: {gpu: 4}}
+  - {name: brief, quota: b, runtime: 50, resources: {gpu: 1}}
+  - {name: large, at: 1, resources: {gpu: 6}}
+  - {name: small, at: 2, quota: b, resources: {gpu: 2}}
+expect: {binds: {small: {50: 1}}}
+---
+about: A long share may use what the reserved share leaves of a device, and no more.
+config: {actions: allocate, tiers: [{plugins: [{name: reservation}]}]}
+until: 1h
+nodes: [{name: n, resources: {gpu: 1}, devices: [gpu]}]
+jobs:
+  - {name: running, share: {gpu: 0.5}, runtime: 100, annotations: {kai.scheduler/expected-runtime: "100"}}
+  - {name: large, at: 1, share: {gpu: 0.7}}
+  - {name: over, at: 2, share: {gpu: 0.4}}
+  - {name: exact, at: 2, share: {gpu: 0.3}}
+expect: {binds: {exact: {2: 1}, large: {100: 1}, over: {}}}
