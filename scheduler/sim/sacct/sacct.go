@@ -47,7 +47,11 @@ func Read(file string, r io.Reader, cluster *sim.Workload) (*Log, error) {
 	for range l.Rows() {
 		l.readRow()
 	}
-	if l.Len() == 0 && len(l.records) == 0 {
+	switch {
+	case l.Len() > 0 || len(l.records) > 0:
+	case l.neverStarted+l.notEnded == 0:
+		l.Addf(0, "", "every JobID has a dot, and so is a step and not a job")
+	default:
 		l.Addf(0, "", "no job in it has both started and ended. By default sacct prints only today's: run %s", command)
 	}
 	if l.Len() > 0 {

@@ -129,6 +129,7 @@ func TestBadListings(t *testing.T) {
 		"JobID|JobName|Partition|Account|AllocCPUS|State|ExitCode\n": {"line 1: the header lacks Submit, Start, End, NNodes, AllocTRES: " + advice},
 		"1|0|0|5|1|cpu=1\n":                {"found no header with the columns JobID"},
 		"JobID   Submit\n------- ------\n": {advice},
+		short + "1.0|0|0|5|1|cpu=1\n":      {"every JobID has a dot"},
 		short + "1|0|Unknown|Unknown|1|\n": {"no job in it has both started and ended"},
 		short + "1|0|0|5|1|cpu=1\n2|9999999999|9999999999|9999999999|1|cpu=1\n":                {"line 3: the job is more than the limit"},
 		"JobName|" + strings.Replace(short, "\n", "|Comment\n", 1) + "a|b|1|0|0|5|1|cpu=1|c\n": {"line 2: the row has a \"|\" too many, which may be part of JobName or of Comment"},

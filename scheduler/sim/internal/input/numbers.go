@@ -40,14 +40,21 @@ type guess struct {
 
 var (
 	spellings = [marks]*regexp.Regexp{
-		dot:   regexp.MustCompile(`^[+-]?(\d*|[1-9]\d{0,2}((,\d{3})+|([ '’\x{a0}\x{202f}]\d{3})+))(\.\d*)?([eE][+-]?\d+)?$`),
-		comma: regexp.MustCompile(`^[+-]?(\d*|[1-9]\d{0,2}((\.\d{3})+|([ '’\x{a0}\x{202f}]\d{3})+))(,\d*)?([eE][+-]?\d+)?$`),
+		dot:   spelling(",", `\.`),
+		comma: spelling(`\.`, ","),
 	}
 	toPlain = [marks]*strings.Replacer{
 		dot:   strings.NewReplacer(",", "", " ", "", "'", "", "’", "", "\u00a0", "", "\u202f", ""),
 		comma: strings.NewReplacer(",", ".", ".", "", " ", "", "'", "", "’", "", "\u00a0", "", "\u202f", ""),
 	}
 )
+
+// spelling matches a number that has the given marks. One with an exponent has no grouping.
+func spelling(grouping, decimal string) *regexp.Regexp {
+	grouped := `[1-9]\d{0,2}((` + grouping + `\d{3})+|([ '’\x{a0}\x{202f}]\d{3})+)`
+	decimals := `(` + decimal + `\d*)?`
+	return regexp.MustCompile(`^[+-]?(` + grouped + decimals + `|\d*` + decimals + `([eE][+-]?\d+)?)$`)
+}
 
 // Whole reads a whole number from least to most, or notes a fault.
 func (n *Numbers) Whole(line int, field, text string, least, most int64) (int64, bool) {

@@ -16,7 +16,7 @@ func TestANumberIsReadIfItsFileLeavesItOneMeaning(t *testing.T) {
 		dotIsUsual bool
 		want       []float64
 	}{
-		{"9,973,962|-1|1e3", false, []float64{9973962, -1, 1000}},
+		{"9,973,962|-1|1e3|6.000E+03", false, []float64{9973962, -1, 1000, 6000}},
 		{"9.973.962|9 973 962|9'973'962|12\u00a0000", false, []float64{9973962, 9973962, 9973962, 12000}},
 		{"1,234.5s|1.234,5s|0,250s|8,0", false, []float64{1234.5, 1234.5, 0.25, 8}},
 		{"12,000|427,061s|9,973,962s", false, []float64{12000, 427061, 9973962}},
