@@ -14,20 +14,17 @@ import (
 func BenchmarkFigures(b *testing.B) {
 	w, err := load(os.Getenv("BERTH_DATA"))
 	require.NoError(b, err)
-	seen := map[string]bool{}
-	for _, t := range targets {
-		for _, f := range []figure{t.work, t.base} {
-			if seen[f.name] {
-				continue
+	for _, s := range sections {
+		for _, t := range s.targets {
+			for name, f := range map[string]figure{t.work.name: t.work, "base of " + t.work.name: t.base} {
+				b.Run(name, func(b *testing.B) {
+					var total time.Duration
+					for b.Loop() {
+						total += f.run(w)
+					}
+					b.ReportMetric(float64(total)/float64(b.N), "ns/op")
+				})
 			}
-			seen[f.name] = true
-			b.Run(f.name, func(b *testing.B) {
-				var total time.Duration
-				for b.Loop() {
-					total += f.run(w)
-				}
-				b.ReportMetric(float64(total)/float64(b.N), "ns/op")
-			})
 		}
 	}
 }
@@ -42,6 +39,26 @@ func TestTheScanAndTheSchedulerPlaceAsMuch(t *testing.T) {
 
 func TestTableHasARowForEachMatch(t *testing.T) {
 	var out strings.Builder
-	printTable(&out, generated(150, 800), regexp.MustCompile(`^(restart|one preemption|burst with every)`), 1)
-	require.Len(t, regexp.MustCompile(`(?m)\| (yes|no) \|$`).FindAllString(out.String(), -1), 3, out.String())
+	table := table{out: &out, workload: generated(150, 800), rows: regexp.MustCompile(`^(restart|one preemption|burst with every|claims,)`), runs: 1, check: true}
+	table.print()
+	require.Len(t, regexp.MustCompile(`(?m)\| (yes|no) \|$`).FindAllString(out.String(), -1), 4, out.String())
+}
+
+func TestRowsThatMissOrBreakAreCounted(t *testing.T) {
+	var out strings.Builder
+	table := table{out: &out}
+	for _, limit := range []float64{0, 1, 2} {
+		table.row("row", limit, func() (float64, []string) { return 2, []string{"2"} })
+	}
+	table.row("row", 1, func() (float64, []string) { panic("wrong") })
+	require.Equal(t, []int{4, 1, 1}, []int{table.measured, table.missed, table.broken})
+	require.Equal(t, strings.Repeat("| row | 2 |\n", 3)+"| row | not measured: wrong |\n", out.String())
+}
+
+func TestTheSustainedWorkloadAsksForAFifthMoreThanThereIs(t *testing.T) {
+	var hours float64
+	for _, j := range sustained(10_000, true).Jobs {
+		hours += j.Runtime.Hours() * float64(j.Tasks()) * float64(j.Groups[0].Request[gpu])
+	}
+	require.InEpsilon(t, 1.2, hours/(4*80_000), 0.08)
 }

@@ -102,15 +102,15 @@ func wave(jobs, nodeSize int, capped bool) func(*workload) time.Duration {
 			size := int64(nodeSize)
 			w.nodes = append(w.nodes, berth.Node{Name: fmt.Sprint("node-", i), Allocatable: berth.Resources{berth.CPU: size * 4000, berth.Memory: size << 34, gpu: size}})
 		}
-		singles := func(prefix string, priority int) []berth.Job {
+		inTeam := func(prefix string, priority int) []berth.Job {
 			list := gangs(jobs, 1, 1, priority)
 			for i := range list {
 				list[i].Name, list[i].Quota = prefix+list[i].Name, "team"
 			}
 			return list
 		}
-		w.jobs = singles("low-", 0)
-		h, high := filled(w), singles("high-", urgent)
+		w.jobs = inTeam("low-", 0)
+		h, high := filled(w), inTeam("high-", urgent)
 		h.now = h.now.Add(time.Second)
 		runtime.GC()
 		h.lap()

@@ -24,14 +24,34 @@ func burstWithStatuses(w *workload) time.Duration {
 	return h.spent
 }
 
-func burstWithEverything(w *workload) time.Duration { return burstWithPolicies(w, reservation.New()) }
-
-func burstWithPolicies(w *workload, more ...scheduler.Plugin) time.Duration {
+func burstWithEverything(w *workload) time.Duration {
 	h := filled(w.inQuotas(100), scheduler.WithPlugins(
 		resourcefit.New(resourcefit.WithResource("*", resourcefit.MostAllocated, 1)), sra.New(sra.WithResource(gpu, 1)),
-		proportional.New(proportional.WithReserve(gpu, 4000, 8e9))), scheduler.WithPlugins(more...))
+		proportional.New(proportional.WithReserve(gpu, 4000, 8e9)), reservation.New()))
 	expect(len(h.binds) > len(w.jobs)/2, "most pods are bound")
 	return h.spent
+}
+
+// flood returns the longest cycle, under the work limit that Run sets by default,
+// after a million jobs have come at once. A report may have to wait that long.
+func flood(w *workload) (longest time.Duration) {
+	const jobs, runsWorkLimit = 1_000_000, 4096
+	h := newHost(&workload{nodes: w.nodes}, scheduler.WithWorkLimit(runsWorkLimit))
+	for i := range jobs {
+		j := w.jobs[i%len(w.jobs)]
+		j.Name = fmt.Sprint("flood-", i)
+		must(h.SetJob(j))
+	}
+	runtime.GC()
+	for {
+		h.lap()
+		plan := h.plan()
+		longest = max(longest, h.lap())
+		if plan.Empty() && !plan.NextWake.Equal(h.now) {
+			return longest
+		}
+		h.carryOut(plan)
+	}
 }
 
 // idleCycle times a cycle of a full cluster with a backlog, when nothing has changed.
@@ -122,26 +142,30 @@ func restart(w *workload) time.Duration {
 // running jobs, and one has a backlog at its max.
 func stream(quotas, gated int) func(*workload) time.Duration {
 	return func(w *workload) time.Duration {
-		const jobs = 2000
 		half := (&workload{nodes: w.nodes, jobs: w.jobs[:len(w.jobs)/2]}).inQuotas(quotas)
 		half.quotas = append(half.quotas, berth.Quota{Name: "capped", Max: berth.Resources{gpu: 0}})
 		for i, j := range gangs(gated, 1, 1, 0) {
 			j.Quota, j.Priority = "capped", 100+i%100
 			half.jobs = append(half.jobs, j)
 		}
-		h := filled(half)
 		job := gangs(1, 1, 1, 0)[0]
 		job.Name, job.Quota = "streamed", half.quotas[0].Name
-		runtime.GC()
-		h.lap()
-		for range jobs {
-			h.now, h.binds = h.now.Add(time.Second), h.binds[:0]
-			h.submit(job)
-			h.settle()
-			expect(len(h.binds) == 1, "the job starts")
-			h.end(h.binds[0])
-			h.settle()
-		}
-		return h.lap() / jobs
+		return filled(half).lives(job)
 	}
+}
+
+// lives returns the mean time of a job's whole life, over many.
+func (h *host) lives(job berth.Job) time.Duration {
+	var lives time.Duration
+	runtime.GC()
+	h.lap()
+	for ; lives < 2000 && h.spent < time.Second; lives++ {
+		h.now, h.binds = h.now.Add(time.Second), h.binds[:0]
+		h.submit(job)
+		h.settle()
+		expect(len(h.binds) == 1, "the job starts")
+		h.end(h.binds[0])
+		h.settle()
+	}
+	return h.lap() / lives
 }

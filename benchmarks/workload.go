@@ -19,12 +19,25 @@ type workload struct {
 	nodes  []berth.Node
 	quotas []berth.Quota
 	jobs   []berth.Job
+	// month goes with the workload that was loaded, for the rows that replay one.
+	month *month
 }
 
 func load(dir string) (*workload, error) {
 	if dir == "" {
-		return generated(1523, 8152), nil
+		w := generated(1523, 8152)
+		w.month = generatedMonth()
+		return w, nil
 	}
+	w, err := readOpenb(dir)
+	if err != nil {
+		return nil, err
+	}
+	w.month, err = readHelios(dir)
+	return w, err
+}
+
+func readOpenb(dir string) (*workload, error) {
 	nodeFile, err := os.Open(filepath.Join(dir, "traces", "openb_node_list_all_node.csv"))
 	if err != nil {
 		return nil, err
@@ -106,6 +119,18 @@ func (w *workload) distinct() *workload {
 		d.jobs = append(d.jobs, j)
 	}
 	return d
+}
+
+// withHostNames gives every node a label of its own, as Kubernetes does.
+func (w *workload) withHostNames() *workload {
+	named := &workload{name: w.name, jobs: w.jobs}
+	for _, n := range w.nodes {
+		labels := map[string]string{hostLabel: n.Name}
+		maps.Copy(labels, n.Labels)
+		n.Labels = labels
+		named.nodes = append(named.nodes, n)
+	}
+	return named
 }
 
 // inQuotas deals the jobs out to quotas, which together are guaranteed half of the GPUs.
