@@ -143,11 +143,11 @@ func TestJobsThatKeepWakingDoNotUseUpTheWorkLimit(t *testing.T) {
 	}
 	h.submit(job("fits", 0, 1, 1))
 	var binds []int
-	for size := range int64(3) {
+	for size := range int64(5) {
 		h.node("n", size+1)
 		binds = append(binds, len(h.cycle().Binds))
 	}
-	require.Equal(t, []int{0, 0, 1}, binds)
+	require.Equal(t, []int{0, 0, 0, 0, 1}, binds)
 }
 
 func TestAWaveOfPreemptionsInAFullQuotaTriesEachJobAFewTimes(t *testing.T) {

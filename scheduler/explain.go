@@ -4,41 +4,47 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/internal/timeline"
 	"github.com/berth/berth/scheduler/internal/cycle"
 	"github.com/berth/berth/scheduler/internal/evict"
 	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/solve"
 )
 
 // Explain says where a job stands, and why it waits.
 //
 // The reasons come from running the very attempt that a cycle would, at the time
 // of the last cycle, without committing it. So they are never stale, and cost
-// nothing until someone asks. Asking costs about one scan of the nodes for each
-// class of jobs, until something changes.
+// nothing until someone asks. Asking costs one attempt, and about one scan of the
+// nodes for each class of jobs, until something changes.
 func (s *Scheduler) Explain(job string) Explanation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	e := Explanation{Job: job, State: Unknown}
 	j := s.store.Job(job)
 	if j == nil || j.Presence != store.Set {
-		return e
+		return Explanation{Job: job, State: Unknown}
 	}
+	return s.explain(j)
+}
+
+func (s *Scheduler) explain(j *store.Job) Explanation {
+	e := Explanation{Job: j.Name, State: stateOf(j)}
 	switch {
-	case j.Missing() > 0 || j.Size+j.Departed == 0:
-		e.State = Waiting
-	case j.Unplaced()+j.Placed() == 0:
-		e.State = Done
-	default:
-		e.State = Running
-	}
-	if e.State == Waiting || j.Unplaced() > 0 {
+	case e.State == Failed:
+		e.Reasons = []Reason{failures(j, CodeFailed, "it has given up")}
+	case e.State == Suspended:
+		e.Reasons = []Reason{{Code: CodeSuspended, Message: "it is suspended"}}
+	case e.State == Waiting || j.Unplaced() > 0:
 		s.cycle.Dry(func() {
-			s.explain(&e, j)
+			e.Reasons, e.Gated = s.reasons(j)
 			s.addNotes(&e, j)
 		})
+	}
+	if e.State == Waiting {
+		e.Ahead = s.cycle.Ahead(j)
 	}
 	s.loop.explainStoring(&e, j)
 	for _, r := range e.Reasons {
@@ -47,31 +53,84 @@ func (s *Scheduler) Explain(job string) Explanation {
 	return e
 }
 
-func (s *Scheduler) explain(e *Explanation, j *store.Job) {
-	add := func(r Reason) { e.Reasons = append(e.Reasons, r) }
-	have := j.Size + j.Departed
+func stateOf(j *store.Job) JobState {
 	switch {
-	case have < j.Minimum() || have == 0:
-		add(Reason{Code: CodeIncomplete, Message: fmt.Sprintf("the gang is incomplete, with %d of %d tasks", have, max(j.Minimum(), 1))})
-		return
-	case !j.Ready():
-		add(Reason{Code: CodeLeaving, Message: "its own tasks are still leaving"})
-		return
-	case j.Backoff.Holds(s.store.Now):
-		add(Reason{Code: CodeBackoff, Message: "it is backing off after a failed bind or hook", Until: j.Backoff.Until})
-		return
+	case j.Failed():
+		return Failed
+	case j.Missing() <= 0 && j.Size+j.Departed > 0 && j.Unplaced()+j.Placed() == 0:
+		return Done
+	case j.Suspended:
+		return Suspended
+	case j.Missing() > 0 || j.Size+j.Departed == 0:
+		return Waiting
+	}
+	return Running
+}
+
+// reasons says why a job's tasks wait, and whether it is refused before any node is looked at.
+func (s *Scheduler) reasons(j *store.Job) (reasons []Reason, gated bool) {
+	if r, ok := s.whyNoTurn(j); ok {
+		return []Reason{r}, false
 	}
 	d := s.cycle.Diagnose(j)
 	switch {
 	case d.Broke != nil:
-		add(Reason{Code: CodeError, Plugin: d.Broke.Plugin.Name, Message: d.Broke.Err.Error()})
+		return []Reason{{Code: CodeError, Plugin: d.Broke.Plugin.Name, Message: d.Broke.Err.Error()}}, false
 	case d.Ready:
-		add(Reason{Code: CodeReady, Message: "it is ready for the next cycle"})
+		return []Reason{{Code: CodeReady, Message: "it is ready for the next cycle"}}, false
 	case len(j.Claims) > 0:
-		add(s.nominated(j))
-	default:
-		e.Gated, e.Reasons = !d.Nodes.Admitted, s.refusals(d)
+		return []Reason{s.nominated(j)}, false
 	}
+	reasons = s.refusals(d)
+	// With no nodes, that is all there is to say.
+	if o := s.store.Obstacle(j); o != nil && o.Kind != store.NoNodes && j.Missing() > 0 {
+		reasons = slices.Insert(reasons, 0, impossible(o))
+	}
+	return reasons, !d.Nodes.Admitted
+}
+
+// whyNoTurn returns what keeps a job out of the queue, if anything.
+func (s *Scheduler) whyNoTurn(j *store.Job) (r Reason, ok bool) {
+	have, g := j.Size+j.Departed, j.IncompleteGroup()
+	switch {
+	case have < j.Minimum() || have == 0:
+		r = Reason{Code: CodeIncomplete, Message: fmt.Sprintf("the gang is incomplete, with %d of %d tasks", have, max(j.Minimum(), 1))}
+	case g != nil && g.In[store.Leaving]+g.In[store.Stuck] == 0:
+		r = Reason{Code: CodeIncomplete, Message: fmt.Sprintf("the gang is incomplete: group %q has too few tasks for its minimum of %d", g.Name, j.GroupMinimum(g))}
+	case !j.Ready() || solve.Moving(j):
+		r = Reason{Code: CodeLeaving, Message: "its own tasks are still leaving"}
+	case j.Backoff.Holds(s.store.Now):
+		r = Reason{Code: CodeBackoff, Message: "it is backing off after a failed hook"}
+		if j.Failures != nil && !j.Backoff.Brief {
+			r = failures(j, CodeBackoff, "it is backing off")
+		}
+		r.Until = j.Backoff.Until
+	}
+	return r, r.Code != ""
+}
+
+// failures tells of a job's failed binds and runs: how many, where the last was, and the last message.
+func failures(j *store.Job, code, outcome string) Reason {
+	f := j.Failures
+	var counts []string
+	if f.Exits > 0 {
+		counts = append(counts, counted(f.Exits, "failure"))
+	}
+	if f.Binds > 0 {
+		counts = append(counts, counted(f.Binds, "failed bind"))
+	}
+	message := fmt.Sprintf("%s after %s, the last of task %q on node %q", outcome, strings.Join(counts, " and "), f.Task, f.Node)
+	if f.Message != "" {
+		message += fmt.Sprintf(": %q", f.Message)
+	}
+	return Reason{Code: code, Message: message, Used: int64(f.Exits + f.Binds)}
+}
+
+func counted(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
 }
 
 func (s *Scheduler) nominated(j *store.Job) Reason {
@@ -81,7 +140,7 @@ func (s *Scheduler) nominated(j *store.Job) Reason {
 		where += " and others"
 	}
 	return Reason{
-		Code: CodeNominated, Until: s.cycle.ClaimsEnd(j),
+		Code: CodeNominated, Until: s.store.ClaimsExpireAt(j),
 		Message: "it is nominated to " + where + ", and its room is claimed",
 	}
 }
@@ -121,6 +180,12 @@ func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
 			Code: CodeEvictionFailed, Action: Action(shielded.Action), Victim: t.Job.Name, Until: t.Shield.Until,
 			Message: "its last eviction failed, and it is left alone",
 		})
+	}
+	if !d.MayEvictAt.IsZero() {
+		last = append(last, Reason{Code: CodeEvictedInVain, Message: "it evicted and then did not come to run, so it may not evict", Until: d.MayEvictAt})
+	}
+	if d.Circle || slices.ContainsFunc(d.Searches, func(search evict.Failure) bool { return search.Circle }) {
+		first = append(first, Reason{Code: CodeCircle, Message: "by the circle rule, it may not take from a job that has taken from it until demand changes"})
 	}
 	for i, search := range d.Searches {
 		// That the victims would not do is said once, of the last action to find that.

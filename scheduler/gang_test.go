@@ -60,8 +60,9 @@ func TestTheFailedBindOfAnExtraKeepsNoRoom(t *testing.T) {
 	h.node("n", 2)
 	elastic := job("elastic", 1, 2, 1)
 	elastic.MinAvailable = 1
-	h.submit(elastic, job("low", 0, 1, 1))
+	h.submit(elastic)
 	h.report(h.cycle().Binds[1].Report(scheduler.BindFailed))
+	h.submit(job("low", 0, 1, 1))
 	require.Equal(t, []string{"low-0@n"}, placed(h.cycle()))
 }
 

@@ -9,12 +9,13 @@ import (
 	"go.uber.org/multierr"
 
 	"github.com/berth/berth"
+	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/cycle"
 	"github.com/berth/berth/scheduler/internal/evict"
 	"github.com/berth/berth/scheduler/internal/solve"
 )
 
-// An Action is one way of starting a job.
+// An Action is one way of starting a job, or the reason for an eviction.
 type Action string
 
 const (
@@ -27,9 +28,22 @@ const (
 	Reclaim Action = evict.Reclaim
 	// Preempt evicts tasks of the same quota that have a lower priority.
 	Preempt Action = evict.Preempt
-	// Release evicts the rest of a gang that has been below its minimum for the
-	// claim timeout. It is always on, and cannot be listed.
+)
+
+// The actions that evict for no waiting job. They are always on, and cannot be listed.
+const (
+	// Release evicts the rest of a gang that has been below its minimum for the claim timeout.
 	Release Action = evict.Release
+	// Drain empties a draining node, as the victim filters allow until its deadline.
+	Drain Action = cycle.Drain
+	// Requested is an eviction that the host or a plugin has asked for. No victim filter has a say on it, or on those below.
+	Requested Action = cycle.Request
+	// Suspend stops the tasks of a suspended job.
+	Suspend Action = store.ActionSuspend
+	// Restart stops the rest of a gang that restarts together.
+	Restart Action = store.ActionRestart
+	// Remove stops a task that its job no longer has, or whose job has been removed or has failed.
+	Remove Action = store.ActionRemove
 )
 
 // The defaults of the options.
@@ -78,7 +92,7 @@ func WithSearchBudget(steps int) Option { return func(o *options) { o.Budget = s
 // victims weighed, or one claim or recheck. An attempt is never split, so a cycle may go
 // over by one, which [WithSearchBudget] bounds. The rest follows in the same order, and
 // [Plan.NextWake] asks for it at once. After a cycle that only repeated refusals the
-// limit doubles, until one gets further. Zero, the default, is no limit, except under [Scheduler.Run].
+// limit doubles, until one runs to its end. Zero, the default, is no limit, except under [Scheduler.Run].
 func WithWorkLimit(units int) Option { return func(o *options) { o.WorkLimit = units } }
 
 // WithoutShortcuts turns off rankings, classes, parking, hints and pruning: every

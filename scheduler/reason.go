@@ -14,6 +14,20 @@ const (
 	CodeLeaving = "leaving"
 	// CodeBackoff is a job that waits after a failed bind or hook.
 	CodeBackoff = "backoff"
+	// CodeSuspended is a job that the host has suspended.
+	CodeSuspended = "suspended"
+	// CodeFailed is a job that has had more failures than it may retry.
+	CodeFailed = "failed"
+	// CodeImpossible is a job whose minimum would not fit even the empty cluster.
+	CodeImpossible = "impossible"
+	// CodeEvictedInVain is a job that evicted and then did not come to run, and must wait before it evicts again.
+	CodeEvictedInVain = "evicted-in-vain"
+	// CodeCircle is a job that may not take from one that has taken from it, until demand changes.
+	CodeCircle = "circle"
+	// CodeRunning is an [Occupant] that nobody has asked to leave.
+	CodeRunning = "running"
+	// CodeProtected is an [Occupant] that is foreign or not preemptible.
+	CodeProtected = "protected"
 	// CodeError is a hook that fails.
 	CodeError = "error"
 	// CodeReady is a job that can act, and will in a coming cycle unless another goes first.
@@ -87,7 +101,7 @@ func (r Reason) String() string {
 	if b.WriteString(r.Message); r.Message == "" {
 		b.WriteString(r.Code)
 	}
-	if r.Resource != "" && r.Nodes == 0 {
+	if r.Resource != "" && r.Nodes == 0 && r.Code != CodeImpossible {
 		fmt.Fprintf(&b, " (%s: requested %d, used %d, limit %d)", r.Resource, r.Requested, r.Used, r.Limit)
 	}
 	if !r.Until.IsZero() {
@@ -112,6 +126,10 @@ const (
 	Waiting JobState = "waiting"
 	// Running is a job at or above its minimum.
 	Running JobState = "running"
+	// Suspended is a job that the host has suspended.
+	Suspended JobState = "suspended"
+	// Failed is a job that has had more failures than it may retry.
+	Failed JobState = "failed"
 	// Done is a job whose tasks have all finished.
 	Done JobState = "done"
 )
@@ -122,6 +140,8 @@ type Explanation struct {
 	State JobState `json:"state"`
 	// Gated says that the job is refused before any node is looked at.
 	Gated bool `json:"gated,omitempty"`
+	// Ahead counts the waiting jobs that go before it, by priority and then by submission.
+	Ahead int `json:"ahead,omitempty"`
 	// Reasons has the main one first. A waiting job has at least one, and so has
 	// a running job with extras that wait.
 	Reasons []Reason `json:"reasons,omitempty"`

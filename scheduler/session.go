@@ -3,6 +3,7 @@ package scheduler
 import (
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/berth/berth/cache"
@@ -63,6 +64,17 @@ func (s *Session) WakeAt(t time.Time) { s.cycle().WakeAt(t.UTC()) }
 // and recheck hooks, where one test saves asking a hint for every refusal.
 func (s *Session) Wake(code string) {
 	s.cycle().WakeIf(func(_ *store.Job, r *hook.Refusal) bool { return r.Code == code })
+}
+
+// Evict asks for some of a job's tasks, or with none for all that run then, to stop and wait
+// again, at a time or, if that is zero, at once. It is as [Scheduler.Evict], and survives a restart.
+// It is for change, event and cycle hooks: one that is asked in an attempt must not call it.
+func (s *Session) Evict(job cache.Job, at time.Time, tasks ...cache.Task) {
+	own := slices.DeleteFunc(convert(tasks, taskOf), func(t *store.Task) bool { return t.Job != jobOf(job) })
+	if len(own) != len(tasks) {
+		hook.Abort(errors.New("Session.Evict was given a task of another job"))
+	}
+	s.cycle().Evict(jobOf(job), own, at)
 }
 
 // WakeKey is [Session.Wake] for the refusals with that [Verdict.Key].

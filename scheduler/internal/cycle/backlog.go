@@ -29,8 +29,6 @@ type backlog struct {
 	ranksStale bool
 
 	unsettled []*store.Job
-	// grown is a job of which the last commit bound one extra.
-	grown *store.Job
 }
 
 type jobQueue = queue.Queue[*store.Job, classKey]
@@ -96,7 +94,7 @@ func (b *backlog) unsettle(j *store.Job) {
 // no use for the time of a cycle. Queueing those at once keeps a flood of them out of the next one.
 func (b *backlog) takeIfTimeless(j *store.Job) bool {
 	last := len(b.unsettled) - 1
-	if b.unsettled[last] != j || j.QueuedAt.IsZero() || j.Backoff != nil || j.Placed() > 0 {
+	if b.unsettled[last] != j || !j.Timeless() {
 		return false
 	}
 	b.unsettled = slices.Delete(b.unsettled, last, last+1)
@@ -115,7 +113,7 @@ func (b *backlog) settle(j *store.Job) {
 func (b *backlog) file(j *store.Job) {
 	b.remove(j)
 	switch {
-	case !j.Ready():
+	case !j.Ready() || solve.Moving(j):
 	case j.Backoff.Holds(b.Store.Now):
 		b.add(j, classKey{})
 		q, ticket := b.placeOf(j)

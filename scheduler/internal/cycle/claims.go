@@ -40,7 +40,7 @@ func (c *claims) track(e *store.Event) {
 	if j := e.Job; j != nil && j.HasRules() || j == nil && e.Task != nil && len(e.Task.Avoid()) > 0 {
 		c.anyRules = true
 	}
-	if len(c.Store.Claimants) > 0 {
+	if len(c.Store.Claimants) > 0 && e.Kind != store.TakingsCleared {
 		c.suspectFor(e)
 	}
 	if t := e.Task; t != nil && e.Cause != store.CauseBound {
@@ -55,7 +55,7 @@ func (c *claims) stampTasks() {
 	for _, t := range c.unstamped {
 		c.Store.Stamp(t)
 		if t.Phase == store.Leaving {
-			c.departures.Set(t, t.Exit.Since.Add(c.config.ClaimTimeout))
+			c.departures.Set(t, c.Store.GiveUpAt(t))
 		}
 	}
 	c.unstamped = store.Reuse(c.unstamped)
@@ -66,11 +66,8 @@ func (c *claims) settle(j *store.Job) {
 		c.timeouts.Clear(j)
 		return
 	}
-	c.timeouts.Set(j, j.ClaimedAt().Add(c.config.ClaimTimeout))
+	c.timeouts.Set(j, c.Store.ClaimsExpireAt(j))
 }
-
-// ClaimsEnd returns when a job's claims run out.
-func (c *Cycle) ClaimsEnd(j *store.Job) time.Time { return j.ClaimedAt().Add(c.config.ClaimTimeout) }
 
 func (c *claims) giveUpOnLeavers() {
 	for t := range c.departures.Due(c.Store.Now) {
@@ -186,7 +183,7 @@ func (c *claims) dropOneUnmet() bool {
 
 func (c *claims) canMeet(j *store.Job) (ok bool) {
 	// Each failed bind renews its claim, which would never time out otherwise.
-	if !j.Ready() || j.Backoff.Holds(c.Store.Now) && j.Backoff.Outlasts(c.config.ClaimTimeout) {
+	if !j.Ready() && j.Ahead() == 0 || j.Backoff.Holds(c.Store.Now) && j.Backoff.Outlasts(c.config.ClaimTimeout) {
 		return false
 	}
 	c.meter.Spend(len(j.Claims))

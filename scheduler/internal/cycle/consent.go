@@ -20,11 +20,8 @@ type consent struct {
 	vetoes []hook.Veto
 }
 
-// consentTo asks every victim filter about running tasks of one job (G3).
-func (s *shared) consentTo(tasks []*store.Task, action string) consent {
-	if len(tasks) == 0 {
-		return consent{given: true}
-	}
+// coreConsent objects only for a moment: to tasks that the plan in hand binds, or whose last eviction failed.
+func (s *shared) coreConsent(tasks []*store.Task) consent {
 	if slices.ContainsFunc(tasks, s.plan.Protects) {
 		return consent{retryAt: s.Store.Now}
 	}
@@ -32,6 +29,14 @@ func (s *shared) consentTo(tasks []*store.Task, action string) consent {
 		if t.Shield.Holds(s.Store.Now) {
 			return consent{retryAt: t.Shield.Until}
 		}
+	}
+	return consent{given: true}
+}
+
+// consentTo also asks every victim filter about running tasks of one job (G3).
+func (s *shared) consentTo(tasks []*store.Task, action string) consent {
+	if core := s.coreConsent(tasks); !core.given || len(tasks) == 0 {
+		return core
 	}
 	var log hook.Log
 	j := tasks[0].Job

@@ -43,6 +43,8 @@ type Cycle struct {
 	backlog  backlog
 	claims   claims
 	short    shortGangs
+	drains   drains
+	requests []request
 	overdue  overdue
 	points   points
 	alarms   alarms
@@ -51,9 +53,9 @@ type Cycle struct {
 	// allowanceEnds are the times at which hooks said that they might no longer allow.
 	allowanceEnds timeline.Timeline[int64]
 
-	versions  cacheVersions
-	diagnoses diagnoses
-	done      Done
+	versions cacheVersions
+	censuses censuses
+	done     Done
 	// untold are the host's changes that event hooks have yet to hear of.
 	untold []store.Event
 	// newcomers are the jobs whose first status is due, under a work limit.
@@ -121,7 +123,7 @@ func (c *Cycle) Begin(now time.Time) {
 		c.overdue.askAll()
 	}
 	if steppedBack {
-		c.claims.stale, c.short.changed = true, true
+		c.claims.stale, c.short.changed, c.drains.changed = true, true, true
 		c.askAllPoints()
 	}
 	if c.alarms.lost {
@@ -137,6 +139,7 @@ func (c *Cycle) Begin(now time.Time) {
 func (c *Cycle) Run() Done {
 	c.Absorb()
 	c.resume()
+	c.issueStops()
 	if !c.cut || c.disturbed {
 		c.startPlan()
 	}
@@ -163,12 +166,17 @@ func (c *Cycle) decide() {
 	c.expire()
 	c.claims.suspectFiltered()
 
-	// 2. Give jobs their turns, until none can act.
+	// 2. Carry out the evictions that were asked for. A drained job claims its new room before any other can take it.
+	c.evictRequested()
+	c.drainAll()
+
+	// 3. Give jobs their turns, until none can act.
 	c.tryAll()
 
-	// 3. Release the gangs that their turn did not make whole, and hand out that room.
+	// 4. Release the gangs that their turn did not make whole, drain what the turns have let go, and hand out that room.
 	if !c.cut {
 		c.releaseAll()
+		c.drainAll()
 		c.tryAll()
 	}
 }
@@ -188,7 +196,7 @@ func (c *Cycle) expire() {
 	c.askDue()
 	for p := range c.alarms.Due(now) {
 		c.parked.WakeRefusedBy(p)
-		c.short.retryAt = now
+		c.short.retryAt, c.drains.changed = now, true
 	}
 	for range c.allowanceEnds.Due(now) {
 		c.checkAllAgain()
@@ -215,7 +223,7 @@ func (c *Cycle) nextWake() time.Time {
 		return c.Store.Now
 	}
 	var next time.Time
-	for _, at := range [...]time.Time{c.backlog.nextDeadline(), c.alarms.Next(), c.claims.nextDeadline(), c.short.nextDeadline()} {
+	for _, at := range [...]time.Time{c.backlog.nextDeadline(), c.alarms.Next(), c.claims.nextDeadline(), c.short.nextDeadline(), c.drains.retryAt, c.Store.NextStop()} {
 		next = timeline.Earliest(next, at)
 	}
 	if c.backlog.anyParked() || len(c.Store.Claimants) > 0 {
@@ -230,6 +238,9 @@ func (c *Cycle) nextWake() time.Time {
 	}
 	if c.backlog.anyParked() && c.does(evict.Requeue) {
 		next = timeline.Earliest(next, c.overdue.opinionsEnd.Next())
+	}
+	if !next.IsZero() && next.Before(c.Store.Now) {
+		return c.Store.Now
 	}
 	return next
 }

@@ -32,43 +32,60 @@ type Diagnosis struct {
 	// Broke is the failure of a hook, if one failed.
 	Broke *hook.Failure
 	solve.Failure
-
-	job *store.Job
 }
 
-// diagnoses keeps the latest diagnosis of each class. Invariant: all are of one revision and time.
-type diagnoses struct {
-	byClass  map[classKey]*Diagnosis
+// censuses keeps a count of the nodes for each class. Invariant: all are of one revision and time.
+type censuses struct {
+	byClass  map[classKey]*place.Census
 	revision uint64
 	at       time.Time
 }
 
 // Diagnose runs the attempt that a cycle would, for a job that is ready. Call it inside [Cycle.Dry].
+// Any hook may tell two jobs of a class apart, so they share only the count of the nodes.
 func (c *Cycle) Diagnose(j *store.Job) *Diagnosis {
-	if kept := &c.diagnoses; kept.byClass == nil || kept.revision != c.Store.Revision || !kept.at.Equal(c.Store.Now) {
-		*kept = diagnoses{map[classKey]*Diagnosis{}, c.Store.Revision, c.Store.Now}
+	if kept := &c.censuses; kept.byClass == nil || kept.revision != c.Store.Revision || !kept.at.Equal(c.Store.Now) {
+		*kept = censuses{map[classKey]*place.Census{}, c.Store.Revision, c.Store.Now}
 	}
-	// A filter that sees the session may tell any two jobs apart, and other hooks those whose metadata differs.
 	key := c.classOf(j)
-	if len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks)+len(c.Hooks.NodeSets) > 0 {
-		key = classKey{}
+	if key == (classKey{}) || c.claims.hooksJudgeNodes() || c.claims.anyRules {
+		return c.diagnose(j, &place.Census{})
 	}
-	census := &place.Census{}
-	if like := c.diagnoses.byClass[key]; like != nil {
-		if !like.Personal && !like.Ready && like.Broke == nil && like.job.SameMetadataAs(j) {
-			return like
-		}
-		census.Like = like.Nodes.Census
-	}
-	d := c.diagnose(j, census)
-	if key != (classKey{}) {
-		c.diagnoses.byClass[key] = d
+	d := c.diagnose(j, &place.Census{Like: c.censuses.byClass[key]})
+	if d.Nodes.Census.Plain {
+		c.censuses.byClass[key] = d.Nodes.Census
 	}
 	return d
 }
 
+// Rehearse gives a job its turns without committing them, and shows each proposal
+// with its binds placed in the trial. Call it inside [Cycle.Dry].
+func (c *Cycle) Rehearse(j *store.Job, show func(*solve.Proposal)) {
+	c.guard(func() {
+		for j.Ready() {
+			proposal, failure := c.solver.Attempt(j, nil)
+			if failure != nil {
+				return
+			}
+			if proposal.View == store.Later {
+				show(&proposal)
+				return
+			}
+			for _, rival := range proposal.Outranked {
+				for _, t := range rival.Claims {
+					c.Store.Try(t, store.Pending, nil)
+				}
+			}
+			for _, at := range proposal.Placed {
+				c.Store.TryPlaceAt(at.Task, at.Spot())
+			}
+			show(&proposal)
+		}
+	})
+}
+
 func (c *Cycle) diagnose(j *store.Job, census *place.Census) *Diagnosis {
-	d := &Diagnosis{job: j}
+	d := &Diagnosis{}
 	d.Broke = c.guard(func() {
 		_, failure := c.solver.Attempt(j, census)
 		d.Ready = failure == nil

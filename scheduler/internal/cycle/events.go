@@ -7,6 +7,9 @@ import (
 
 // Absorb takes in the store's events. Call it after each change.
 func (c *Cycle) Absorb() {
+	if len(c.requests) > 0 {
+		c.fileRequests()
+	}
 	events := c.Store.Events
 	if len(events) == 0 {
 		return
@@ -29,6 +32,9 @@ func (c *Cycle) Absorb() {
 		c.settleJob(e.Job)
 	}
 	c.Store.Events = store.Reuse(events)
+	if len(c.requests) > 0 {
+		c.Absorb()
+	}
 }
 
 // track notes what an event leaves to be done.
@@ -52,6 +58,7 @@ func (c *Cycle) track(e *store.Event) {
 		c.backlog.resized = true
 	}
 	c.claims.track(e)
+	c.drains.track(e)
 	if e.Kind == store.Notified {
 		c.overdue.askAllOf(e.Cause)
 	}
@@ -133,7 +140,7 @@ func (c *Cycle) settle() {
 	for i := 0; i < len(b.unsettled); i++ {
 		c.settleJob(b.unsettled[i])
 	}
-	b.unsettled, b.grown = store.Reuse(b.unsettled), nil
+	b.unsettled = store.Reuse(b.unsettled)
 	if b.resized {
 		b.rankAgain()
 	}

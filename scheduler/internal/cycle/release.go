@@ -78,7 +78,7 @@ func (c *Cycle) release(j *store.Job) (retryAt time.Time) {
 		return consent.retryAt
 	}
 	c.Store.DropClaims(j, store.CauseTimeout)
-	c.evictAll(victimsOf(tasks, evict.Release), "")
+	c.evictAll(victimsOf(tasks, evict.Release), nil)
 	c.settle()
 	return time.Time{}
 }

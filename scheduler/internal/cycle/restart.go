@@ -34,7 +34,7 @@ func (c *Cycle) resume() {
 		for t := range j.Tasks() {
 			if t.Phase == store.Running && !t.Confirmed {
 				c.done.Bound = append(c.done.Bound, t)
-			} else if t.Exit != nil && !t.Exit.Confirmed {
+			} else if t.Exit != nil && !t.Exit.Confirmed && !t.Exit.Unissued {
 				c.done.Evicted = append(c.done.Evicted, t)
 			}
 		}

@@ -1,126 +1,123 @@
 package cycle
 
-import (
-	"time"
+import "github.com/berth/berth/internal/store"
 
-	"github.com/google/btree"
-
-	"github.com/berth/berth/internal/store"
-)
-
-// waitingJobs are the jobs that are below their minimum and have the tasks to reach it.
-// They are kept in order only once somebody has asked, and Book.Waiting marks them until then.
+// waitingJobs are the jobs that are below their minimum and have the tasks to reach it. Book.Waiting
+// marks them. Each of the two orders is nil, and costs nothing, until somebody has asked for it.
 type waitingJobs struct {
-	all    *positions
-	places map[*store.Job]position
-	// classes has those without a claim, by class, and firsts the first of each.
-	classes map[classKey]*positions
-	firsts  *positions
+	all     *waitingOrder
+	classes *waitingClasses
 }
 
-type positions = btree.BTreeG[position]
-
-func newPositions() *positions { return btree.NewG(8, position.before) }
-
-// A position is a job's place in the order when it was settled, which a tree can rely on not to change.
-type position struct {
-	priority int
-	queuedAt time.Time
-	seq      uint64
-	job      *store.Job
-	class    classKey
+// waitingOrder has them all.
+type waitingOrder struct {
+	positions
+	of map[*store.Job]position
 }
 
-func (a position) before(b position) bool {
-	switch {
-	case a.priority != b.priority:
-		return a.priority > b.priority
-	case !a.queuedAt.Equal(b.queuedAt):
-		return a.queuedAt.Before(b.queuedAt)
-	case a.seq != b.seq:
-		return a.seq < b.seq
+func (w *waitingOrder) set(j *store.Job) {
+	if old, ok := w.of[j]; ok {
+		w.remove(old)
+		delete(w.of, j)
 	}
-	return a.job.Name < b.job.Name
+	if j.Book.Waiting {
+		w.of[j] = positionOf(j)
+		w.add(w.of[j])
+	}
+}
+
+// waitingClasses has those without claims by class, and the first of each class in order.
+type waitingClasses struct {
+	firsts positions
+	byKey  map[classKey]*positions
+	of     map[*store.Job]member
+}
+
+type member struct {
+	position
+	class classKey
+}
+
+func (w *waitingClasses) set(j *store.Job, classOf func(*store.Job) classKey) {
+	if old, ok := w.of[j]; ok {
+		w.change(old, (*positions).remove)
+		delete(w.of, j)
+	}
+	if j.Book.Waiting && len(j.Claims) == 0 {
+		w.of[j] = member{positionOf(j), classOf(j)}
+		w.change(w.of[j], (*positions).add)
+	}
+}
+
+// change adds a member or removes it, and keeps the first of its class among the firsts.
+func (w *waitingClasses) change(m member, change func(*positions, position)) {
+	if m.class == (classKey{}) {
+		change(&w.firsts, m.position)
+		return
+	}
+	class := w.byKey[m.class]
+	if class == nil {
+		class = &positions{}
+		w.byKey[m.class] = class
+	}
+	old := class.first()
+	change(class, m.position)
+	first := class.first()
+	if first.job == old.job {
+		return
+	}
+	if old.job != nil {
+		w.firsts.remove(old)
+	}
+	if first.job != nil {
+		w.firsts.add(first)
+	} else {
+		delete(w.byKey, m.class)
+	}
 }
 
 func (b *backlog) setWaiting(j *store.Job, waiting bool) {
 	j.Book.Waiting = waiting
-	w := &b.waiting
-	if w.all == nil {
-		return
+	if all := b.waiting.all; all != nil {
+		all.set(j)
 	}
-	if old, ok := w.places[j]; ok {
-		w.remove(old)
-	}
-	if waiting {
-		w.add(position{j.Rank, j.QueuedAt, j.Seq, j, b.likenessOf(j)})
+	if classes := b.waiting.classes; classes != nil {
+		classes.set(j, b.likenessOf)
 	}
 }
 
-func (w *waitingJobs) add(p position) {
-	w.places[p.job] = p
-	w.all.ReplaceOrInsert(p)
-	switch {
-	case len(p.job.Claims) > 0:
-	case p.class == classKey{}:
-		w.firsts.ReplaceOrInsert(p)
-	default:
-		w.changeClass(p.class, func(class *positions) { class.ReplaceOrInsert(p) })
-	}
-}
-
-func (w *waitingJobs) remove(p position) {
-	delete(w.places, p.job)
-	w.all.Delete(p)
-	if p.class == (classKey{}) {
-		w.firsts.Delete(p)
-	} else {
-		w.changeClass(p.class, func(class *positions) { class.Delete(p) })
-	}
-}
-
-// changeClass keeps the first of a class among the firsts.
-func (w *waitingJobs) changeClass(key classKey, change func(*positions)) {
-	class := w.classes[key]
-	if class == nil {
-		class = newPositions()
-		w.classes[key] = class
-	}
-	old, had := class.Min()
-	change(class)
-	first, has := class.Min()
-	if had && old.job != first.job {
-		w.firsts.Delete(old)
-	}
-	if !has {
-		delete(w.classes, key)
-	} else if old.job != first.job {
-		w.firsts.ReplaceOrInsert(first)
-	}
-}
-
-func (b *backlog) orderedWaiting() *waitingJobs {
+func (b *backlog) waitingInOrder() *waitingOrder {
 	if b.waiting.all == nil {
-		b.waiting = waitingJobs{newPositions(), map[*store.Job]position{}, map[classKey]*positions{}, newPositions()}
-		b.Store.Suspend(func() {
-			for _, j := range b.Store.Jobs() {
-				b.setWaiting(j, j.Book.Waiting)
-			}
-		})
+		b.waiting.all = &waitingOrder{of: map[*store.Job]position{}}
+		for _, j := range b.Store.Jobs() {
+			b.waiting.all.set(j)
+		}
 	}
-	return &b.waiting
+	return b.waiting.all
 }
 
 // EachWaiting yields the jobs that are below their minimum and have the tasks to reach it, in the base order.
-func (c *Cycle) EachWaiting(yield func(*store.Job) bool) {
-	ascend(c.backlog.orderedWaiting().all, yield)
+func (c *Cycle) EachWaiting(yield func(*store.Job) bool) { c.backlog.waitingInOrder().each(yield) }
+
+// Ahead counts those of them that go before a job, as of the last cycle.
+func (c *Cycle) Ahead(j *store.Job) int {
+	p := positionOf(j)
+	if p.queuedAt.IsZero() {
+		p.queuedAt = c.Store.Now
+	}
+	return c.backlog.waitingInOrder().before(p)
 }
 
-// EachWaitingClass yields the first of each class of those, leaving out the jobs with claims.
+// EachWaitingClass yields the first of each class of them, leaving out the jobs with claims.
 func (c *Cycle) EachWaitingClass(yield func(*store.Job) bool) {
-	ascend(c.backlog.orderedWaiting().firsts, yield)
-}
-
-func ascend(tree *positions, yield func(*store.Job) bool) {
-	tree.Ascend(func(p position) bool { return p.job.Presence != store.Set || yield(p.job) })
+	w := &c.backlog.waiting
+	if w.classes == nil {
+		w.classes = &waitingClasses{byKey: map[classKey]*positions{}, of: map[*store.Job]member{}}
+		c.Store.Suspend(func() {
+			for _, j := range c.Store.Jobs() {
+				w.classes.set(j, c.likenessOf)
+			}
+		})
+	}
+	w.classes.firsts.each(yield)
 }

@@ -4,7 +4,7 @@ package cycle
 type budget struct {
 	// limit is the host's, and fallback holds where it has set none. Zero is no limit.
 	limit, fallback int
-	// stalls counts the cycles in a row that were cut before they got to anything new.
+	// stalls counts the cycles that were cut before they got to anything new, since one last ran to its end.
 	// Each doubles the limit, so that jobs which keep being woken cannot starve those behind them.
 	stalls int
 	// progress says that this cycle has got to something new.
@@ -21,9 +21,10 @@ func (b *budget) steps() int {
 
 // end closes a cycle's account.
 func (b *budget) end(cut bool) {
-	b.stalls++
-	if b.progress || !cut {
+	if !cut {
 		b.stalls = 0
+	} else if !b.progress {
+		b.stalls++
 	}
 	b.progress = false
 }

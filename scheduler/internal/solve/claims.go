@@ -6,9 +6,20 @@ import (
 	"github.com/berth/berth/internal/store"
 )
 
+// Moving reports whether a job has room held for tasks that are still leaving. It has no turn until they have gone.
+func Moving(j *store.Job) bool {
+	return j.Ahead() > 0 && slices.ContainsFunc(j.Claims, func(t *store.Task) bool { return t.StandsFor() != nil })
+}
+
 // CanMeet reports whether a job's claims will still be a good placement once the leaving tasks are gone.
 func (s *Solver) CanMeet(j *store.Job) bool {
 	defer s.Store.Rollback(s.Store.Mark())
+	// Claims ahead, and those of a whole elastic gang, are judged in full only once they are just what the job needs.
+	if j.Ahead() > 0 || j.Missing() > 0 && len(j.Claims) > j.Missing() {
+		s.lift(j)
+		_, ok := laterClaims(j)
+		return ok
+	}
 	if !s.begin(j, nil) {
 		return false
 	}
@@ -17,15 +28,15 @@ func (s *Solver) CanMeet(j *store.Job) bool {
 	}
 	// A filter's refusal that only later claims cause must not drop the earlier
 	// claim, or two jobs could undo each other's for ever.
-	later := laterClaims(j)
+	later, _ := laterClaims(j)
 	for _, t := range later {
 		s.Store.Try(t, store.Pending, nil)
 	}
 	return len(later) > 0 && s.placer.HoldsClaims(s.ask, store.Later)
 }
 
-// laterClaims returns the claims that were made after a job's lifted ones on its nodes, if there is room for all.
-func laterClaims(j *store.Job) (later []*store.Task) {
+// laterClaims returns the claims that were made after a job's lifted ones on its nodes, if those still have room.
+func laterClaims(j *store.Job) (later []*store.Task, roomForAll bool) {
 	var reader store.RoomReader
 	left := map[*store.Node]*store.Room{}
 	for _, t := range j.Claims {
@@ -34,10 +45,10 @@ func laterClaims(j *store.Job) (later []*store.Task) {
 			left[n] = new(reader.Read(n, store.Later).Copy(store.Room{}))
 			later = append(later, slices.DeleteFunc(slices.Clone(n.Claims), func(other *store.Task) bool { return other.Token < t.Token })...)
 		}
-		if !left[n].FitsOn(t.Shape, devices) {
-			return nil
+		if !n.Kind.Accepts(t.Shape) || !left[n].FitsOn(t.Shape, devices) {
+			return nil, false
 		}
 		left[n].Take(t.Shape, devices)
 	}
-	return later
+	return later, true
 }

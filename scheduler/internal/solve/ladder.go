@@ -45,6 +45,12 @@ func (s *Solver) ladder(yield func(Problem) bool) {
 		return
 	}
 
+	// A job that evicted and then did not come to run waits before it evicts again.
+	if at := j.MayEvictAt(); at.After(s.Store.Now) && len(s.Evicting) > 0 {
+		s.failure.MayEvictAt = at
+		return
+	}
+
 	// 4. Each action's victims. Claims are taken before victims, since a claim has no work to lose.
 	rivals = slices.DeleteFunc(rivals, func(jobs []*store.Job) bool { return !s.outranksUnaided(jobs) })
 	for _, action := range s.Evicting {

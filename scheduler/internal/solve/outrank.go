@@ -34,6 +34,8 @@ func (s *Solver) outrankable(j *store.Job) [][]*store.Job {
 		s.NoteClaimant(rival)
 		switch {
 		case !Outranks(j, rival):
+		case s.Store.HasTaken(rival, j):
+			s.failure.Circle = true
 		case s.Plan.Claims(rival):
 			s.failure.FreshClaims = true
 		default:

@@ -1,6 +1,8 @@
 package solve
 
 import (
+	"time"
+
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/evict"
 	"github.com/berth/berth/scheduler/internal/hook"
@@ -44,6 +46,10 @@ type Failure struct {
 	Open Actions
 	// FreshClaims says that the plan in hand protects a claim that the job would outrank.
 	FreshClaims bool
+	// Circle says that the circle rule protects one.
+	Circle bool
+	// MayEvictAt, unless zero, is when the job may evict again.
+	MayEvictAt time.Time
 }
 
 func (f *Failure) reset(census *place.Census) {
@@ -51,6 +57,7 @@ func (f *Failure) reset(census *place.Census) {
 	f.Nodes.Reset()
 	f.Nodes.Census = census
 	f.Parts, f.Searches = nil, store.Reuse(f.Searches)
+	f.Circle, f.MayEvictAt = false, time.Time{}
 	f.Evicts, f.FreshClaims, f.Claimant, f.Open = false, false, false, 0
 }
 

@@ -136,7 +136,7 @@ func (s *Solver) solve(p Problem) (Proposal, bool) {
 // fit places the ask without victims, or returns nil.
 func (s *Solver) fit(view store.View) []hook.Assignment {
 	fit := s.placer.Fit
-	if len(s.ask.Job.Claims) > 0 {
+	if j := s.ask.Job; len(j.Claims) > 0 && j.Ahead() == 0 {
 		fit = s.placer.FitClaims
 	}
 	if placed, ok := fit(s.ask, view); ok {

@@ -32,6 +32,8 @@ const (
 	Admission
 	// Victims is a change in what makes running tasks evictable.
 	Victims
+	// NewDemand is the end of what the circle rule protects.
+	NewDemand
 	// NextPlan is the end of the plan in hand.
 	NextPlan
 	// Anything is every change.
@@ -78,6 +80,9 @@ func DepsOf(f *solve.Failure, now time.Time) Deps {
 		d.wakeAt(v.Until, now)
 	}
 	d.wakeIf(f.FreshClaims, NextPlan)
+	d.wakeIf(f.Circle, NewDemand)
+	d.wakeAt(f.MayEvictAt, now)
+	d.Personal = d.Personal || f.Circle || !f.MayEvictAt.IsZero()
 	if f.Nodes.Admitted {
 		d.addNodes(f, now)
 	}
@@ -125,7 +130,7 @@ func (d *Deps) addSearch(search *evict.Failure, anywhere bool, now time.Time) {
 	d.wakeIf(search.Gangs, Gangs)
 	d.wakeIf(search.Gangs && anywhere, GangsAnywhere)
 	d.Personal = d.Personal || search.Circle
-	d.wakeIf(search.Circle, Anything)
+	d.wakeIf(search.Circle, NewDemand)
 	d.wakeIf(search.Filtered, AnyRoom)
 	d.wakeIf(search.Elsewhere, AnyNode)
 	d.wakeIf(search.Recent, NextPlan)

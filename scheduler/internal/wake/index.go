@@ -187,6 +187,10 @@ func (x *Index) Hear(e *store.Event, inCycle bool) {
 		return
 	}
 	x.Wake(Anything)
+	if e.Kind == store.TakingsCleared {
+		x.Wake(NewDemand)
+		return
+	}
 	if e.Node != nil {
 		x.Wake(AnyNode)
 		x.noteRoom(e)
