@@ -25,27 +25,21 @@ func misplaced(code string, q cache.Quota, message string) scheduler.Verdict {
 
 // admit is the one admission function, for the gate and the cycle alike.
 func (p *Plugin) admit(s *scheduler.Session, r scheduler.Request) scheduler.Verdict {
-	p.hintWork = 0
-	for q, ok := r.Job().Quota(), true; ok; q, ok = q.Parent() {
+	for q := range side(r.Job().Quota(), cache.Quota{}) {
 		if v := withinMax(q, r); !v.Allowed() {
 			return v
 		}
 	}
-	if v := withinMinIfProtected(r); !v.Allowed() {
+	books := p.ledger(s)
+	if v := books.withinMinIfProtected(r); !v.Allowed() {
 		return v
 	}
-	books := p.ledger(s)
 	if v := books.sparesUnlent(r); !v.Allowed() || !r.Displaces() {
 		return v
 	}
 	// Nobody displaces others in order to borrow.
 	q := r.Job().Quota()
-	for resource, amount := range r.Amounts() {
-		if amount > r.Freed(resource) && !books.entitledTo(q, resource, committed(q, resource)+amount) {
-			return books.borrows(q, resource, amount)
-		}
-	}
-	return scheduler.Allow
+	return p.mustNotBorrow(books, r, func(a amount) bool { return a.value > r.Freed(a.resource) && !books.mayHold(q, a) })
 }
 
 // overLimit is a refusal that only less usage inside a quota, or a change of it, can end.
@@ -55,7 +49,7 @@ func overLimit(code string, q cache.Quota, message string) scheduler.Verdict {
 }
 
 func withinMax(q cache.Quota, r scheduler.Request) scheduler.Verdict {
-	for resource, amount := range r.Amounts() {
+	for resource, value := range amounts(r) {
 		limit, capped := q.Max(resource)
 		if !capped {
 			continue
@@ -64,35 +58,27 @@ func withinMax(q cache.Quota, r scheduler.Request) scheduler.Verdict {
 		if !r.Later() {
 			used = max(used, q.Used(resource))
 		}
-		if used+amount > limit {
-			return overLimit(CodeMax, q, "it would go over its max").Over(resource.Name(), amount, used, limit)
+		if used+value > limit {
+			return over(overLimit(CodeMax, q, "it would go over its max"), amount{resource, value}, used, limit)
 		}
 	}
 	return scheduler.Allow
 }
 
-func withinMinIfProtected(r scheduler.Request) scheduler.Verdict {
+// withinMinIfProtected keeps non-preemptible jobs within their quota's min, in each resource for which some quota names one.
+func (l *ledger) withinMinIfProtected(r scheduler.Request) scheduler.Verdict {
 	q := r.Job().Quota()
 	if r.Job().Preemptible() || q.Name() == "" {
 		return scheduler.Allow
 	}
-	for resource, amount := range r.Amounts() {
+	for resource, value := range amounts(r) {
 		used, leaving := q.NonPreemptible(resource)
 		if r.Later() {
 			used -= leaving
 		}
-		if limit := q.Min(resource); used+amount > limit {
-			return overLimit(CodeNonPreemptible, q, "its non-preemptible jobs must fit in its min").Over(resource.Name(), amount, used, limit)
+		if limit := q.Min(resource); used+value > limit && l.minNamed(resource) {
+			return over(overLimit(CodeNonPreemptible, q, "its non-preemptible jobs must fit in its min"), amount{resource, value}, used, limit)
 		}
 	}
 	return scheduler.Allow
-}
-
-func (l *ledger) borrows(q cache.Quota, r cache.Resource, amount int64) scheduler.Verdict {
-	message := "it would borrow above its entitlement"
-	if q.Name() == "" {
-		message = "the default quota would borrow above its entitlement"
-	}
-	return scheduler.Refuse(CodeBorrow).Because(message).AboutQuota(q).ForClass().
-		Over(r.Name(), amount, committed(q, r), l.entitlement(q, r))
 }

@@ -41,10 +41,9 @@ type Plugin struct {
 	history  *history
 	// books is nil until it is needed, and after any change of the tree.
 	books *ledger
-	// surplusAwaited says that a job may be parked with CodeNoSurplus.
-	surplusAwaited bool
-	// hintWork is what hints have spent on entitlements since a job was last tried.
-	hintWork int
+	// shares and surplus keep the jobs that were refused with CodeBorrow and CodeNoSurplus.
+	shares  shareWaits
+	surplus surplusWatch
 }
 
 // New returns the plugin.
@@ -66,9 +65,11 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 	r.AddAdmissionFn(p.admit)
 	r.AddLaneOrderFn(p.rank)
 	r.AddVictimPoolFn(p.pools)
-	r.AddVictimSetFilterFn(p.leavesEntitlement)
+	r.AddVictimSetFilterWhenFn(outsideTiers, p.leavesEntitlement)
 	r.AddChangeFn(p.observe)
-	r.AddQueueingHintFn(p.hint)
+	r.AddQueueingHintFn(hint)
+	r.AddClaimHintFn(p.threatensClaims)
+	r.AddRecheckFn(p.recheck)
 	return p.registerHistory(r)
 }
 

@@ -5,51 +5,25 @@ import (
 	"github.com/berth/berth/scheduler"
 )
 
-// maxHintWork bounds the siblings that hints divide between two attempts. Past
-// it they wake the job, so that a flood of submissions costs one division and not one each.
-const maxHintWork = 20_000
-
-// entitlementEvents returns the kinds of event that can change an entitlement, and some more.
-func entitlementEvents(more ...scheduler.EventKind) []scheduler.EventKind {
-	return append(more, scheduler.NodeSet, scheduler.NodeRemoved, scheduler.QuotaChanged,
-		scheduler.JobAdded, scheduler.JobChanged, scheduler.JobRemoved, scheduler.TaskGone)
-}
-
-// observe keeps the ledger in step, and wakes the jobs that wait for a surplus when one grows.
+// observe keeps the waits in step with a change.
 func (p *Plugin) observe(s *scheduler.Session, e scheduler.Event) {
-	q, ok := e.Quota()
-	switch kind := e.Kind(); {
-	case kind == scheduler.QuotaChanged:
+	if e.Kind() == scheduler.QuotaChanged {
 		p.books = nil
-	case !ok:
-	case kind == scheduler.TaskPlaced && e.Cause() == "bound" || kind == scheduler.ClaimMade:
-		if (p.surplusAwaited || p.books != nil && p.books.borrowersSought) && p.inSurplus(s, q, e) {
-			p.books.noteBorrowing()
-			p.surplusAwaited = false
-			s.Wake(CodeNoSurplus)
-		}
-	default:
-		if p.books != nil {
-			p.books.noteBorrowing()
-		}
-		if kind == scheduler.TaskPlaced {
-			s.Wake(CodeNoSurplus)
-		}
+		p.surplus.wake(s, growth{owed: true, entitled: true})
+		// Any quota's min decides in which resources that limit holds.
+		s.Wake(CodeNonPreemptible)
 	}
+	p.shares.observe(s, e)
 }
 
-// inSurplus reports whether a quota is above its entitlement in a resource of the event's task.
-func (p *Plugin) inSurplus(s *scheduler.Session, q cache.Quota, e scheduler.Event) bool {
-	shape, _ := e.Shape()
-	for resource := range shape.Requests() {
-		if !p.ledger(s).entitledTo(q, resource, committed(q, resource)) || !q.Leaf() {
-			return true
-		}
-	}
-	return false
+// recheck wakes the jobs whose refusals rest on entitlements, which nearly every event moves.
+func (p *Plugin) recheck(s *scheduler.Session) {
+	books := p.ledger(s)
+	p.shares.recheck(s, books)
+	p.surplus.recheck(s, books)
 }
 
-func (p *Plugin) hint(s *scheduler.Session, j cache.Job, refusal scheduler.Reason, e scheduler.Event) (bool, error) {
+func hint(s *scheduler.Session, _ cache.Job, refusal scheduler.Reason, e scheduler.Event) (bool, error) {
 	resource, _ := s.Cluster().Resource(refusal.Resource)
 	switch refusal.Code {
 	case CodeMax, CodeNonPreemptible:
@@ -58,17 +32,28 @@ func (p *Plugin) hint(s *scheduler.Session, j cache.Job, refusal scheduler.Reaso
 		// A bind or a claim takes as much from the room as it can from what is kept free.
 		planned := e.Kind() == scheduler.ClaimMade || e.Kind() == scheduler.TaskPlaced && e.Cause() == "bound"
 		return !planned && movesUsage(e, resource), nil
-	case CodeBorrow:
-		if q, _ := e.Quota(); q == j.Quota() && movesUsage(e, resource) || p.hintWork > maxHintWork {
-			return true, nil
-		}
-		books := p.ledger(s)
-		before := books.work
-		grown := books.entitledTo(j.Quota(), resource, refusal.Limit+1)
-		p.hintWork += books.work - before
-		return grown, nil
 	}
 	return true, nil
+}
+
+// threatensClaims reports whether a change could make admission refuse a claim. What Berth
+// binds or claims was admitted with every claim counted, and what leaves only makes room.
+func (p *Plugin) threatensClaims(s *scheduler.Session, e scheduler.Event) bool {
+	if len(p.ledger(s).root.reserving) > 0 {
+		return true
+	}
+	switch e.Kind() {
+	case scheduler.TaskGone, scheduler.TaskLeaving, scheduler.ClaimDropped, scheduler.JobRemoved, scheduler.NodeSet, scheduler.NodeRemoved:
+		return false
+	case scheduler.TaskPlaced:
+		return e.Cause() != "bound"
+	case scheduler.ClaimMade:
+		return e.Cause() == "bind-failed" || e.Cause() == "restored"
+	case scheduler.JobAdded:
+		// After a restart, a job brings its tasks along.
+		return movesUsage(e, cache.Resource{})
+	}
+	return true
 }
 
 // movesUsage reports whether an event can change what is used of a resource, or a limit on it.

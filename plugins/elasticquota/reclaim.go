@@ -7,190 +7,171 @@ import (
 	"github.com/berth/berth/scheduler"
 )
 
-// The two passes of reclaim.
-const (
-	// surplusPool leaves each victim's quota at or above its entitlement.
-	surplusPool = "elasticquota/surplus"
-	// indivisiblePool lets victims take their quota below by less than any one of them, for a job within its own quota's min.
-	indivisiblePool = "elasticquota/indivisible"
-)
+// A taker is a job that reclaims, as it stands before any victim of another quota has gone.
+type taker struct {
+	*ledger
+	quota cache.Quota
+	needs []need
+	// entitled says that the job keeps its quota within its entitlement.
+	entitled bool
+	// owedIn has, for each length of the job's side, the resources in which it is owed.
+	owedIn [][]cache.Resource
+	// held is scratch space for what one unit holds.
+	held []amount
+}
 
-// A stake is how a quota stands in one resource that the waiting job requests.
-type stake struct {
+// An amount is so much of one resource.
+type amount struct {
 	resource cache.Resource
-	// used is what the quota's own tasks hold, and surplus how far that is above its entitlement.
-	used, surplus int64
-	// contended says that the quota is entitled to less than it asks for. In any
-	// other resource its entitlement is its demand, which every eviction goes below.
-	contended bool
-	// guaranteed says that the waiting job stays within its own quota's min.
-	guaranteed bool
+	value    int64
 }
 
-// A need is one resource of a request.
+// A need is one resource of a request, with what the job's quota had of it before.
 type need struct {
-	*column
-	amount     int64
-	guaranteed bool
+	amount
+	used int64
 }
 
-func (l *ledger) needs(r scheduler.Request) (needs []need) {
-	own := r.Job().Quota()
-	for resource, amount := range r.Amounts() {
-		needs = append(needs, need{l.column(resource), amount, guaranteed(own, resource, r, amount)})
-	}
-	return needs
-}
-
-// guaranteed reports whether the request stays within its quota's min, whichever of its tasks the trial has placed.
-func guaranteed(own cache.Quota, resource cache.Resource, r scheduler.Request, amount int64) bool {
-	limit := own.Min(resource)
-	if amount > limit {
-		return false
-	}
-	used := committed(own, resource)
-	for _, t := range r.Tasks() {
-		if t.Phase() == cache.Running {
-			used -= t.Shape().Request(resource)
-		}
-	}
-	return used+amount <= limit
-}
-
-// stakes appends a quota's stake in each need. Tasks outside the tree's leaves are entitled to nothing.
-func (l *ledger) stakes(list []stake, q cache.Quota, needs []need) []stake {
-	a := l.accounts[q]
-	for _, n := range needs {
-		s := stake{resource: n.resource, used: committed(q, n.resource), contended: true, guaranteed: n.guaranteed}
-		if s.surplus = s.used; a != nil && q.Leaf() {
-			share := l.share(n.column, a)
-			s.surplus, s.contended = s.used-share, share < n.cells[a.index].demand
-		} else {
-			for child := range q.Children() {
-				s.used -= committed(child, n.resource)
-			}
-			s.surplus = s.used
-		}
-		list = append(list, s)
-	}
-	return list
-}
-
-// pools offers reclaim the tasks of quotas that are above their entitlement.
+// pools offers reclaim its tiers, each wider than the one before.
 func (p *Plugin) pools(s *scheduler.Session, r scheduler.Request, action scheduler.Action) ([]scheduler.Pool, scheduler.Verdict) {
 	if action != scheduler.Reclaim {
 		return nil, scheduler.Allow
 	}
 	books, own := p.ledger(s), r.Job().Quota()
 	// No other quota's tasks bear on these two, so the job sleeps through their events.
-	for _, v := range [...]scheduler.Verdict{withinMax(own, r), withinMinIfProtected(r)} {
-		if !v.Allowed() {
-			return nil, v
-		}
+	if v := withinMax(own, r); !v.Allowed() {
+		return nil, v
 	}
-	for resource, amount := range r.Amounts() {
-		if !books.entitledTo(own, resource, committed(own, resource)+amount) {
-			return nil, books.borrows(own, resource, amount).WakeOn(entitlementEvents(scheduler.TaskLeaving, scheduler.ClaimDropped)...)
-		}
+	if v := books.withinMinIfProtected(r); !v.Allowed() {
+		return nil, v
 	}
-
-	return p.surplusPools(s, books.needs(r), own), scheduler.Allow
+	borrows := func(a amount) bool { return !books.mayHold(own, a) }
+	if v := p.mustNotBorrow(books, r, borrows); !v.Allowed() {
+		return nil, v
+	}
+	t := books.taker(r)
+	lenders := t.aboveEntitlement()
+	pools := make([]scheduler.Pool, 0, 3)
+	if t.surplusEnough(lenders) {
+		pools = append(pools, t.pool(surplusTier, lenders))
+	}
+	pools = append(pools, t.pool(fairerTier, lenders))
+	if t.owedAtAll() {
+		pools = append(pools, t.pool(uncoveredTier, t.notCovered()))
+	}
+	pools[len(pools)-1].Limit = p.awaitSurplus(s, t)
+	return pools, scheduler.Allow
 }
 
-func (p *Plugin) surplusPools(s *scheduler.Session, needs []need, own cache.Quota) []scheduler.Pool {
-	quotas, over, guaranteed := []cache.Quota{}, map[cache.Quota][]stake{}, false
-	var stakes []stake
-	for _, q := range p.borrowers(s, needs) {
-		if stakes = p.books.stakes(stakes[:0], q, needs); q != own && slices.ContainsFunc(stakes, stake.above) {
-			over[q], quotas = slices.Clone(stakes), append(quotas, q)
-			guaranteed = guaranteed || slices.ContainsFunc(stakes, func(s stake) bool { return s.above() && s.guaranteed })
-		}
+func (l *ledger) taker(r scheduler.Request) *taker {
+	t := &taker{ledger: l, quota: r.Job().Quota(), entitled: true, owedIn: [][]cache.Resource{nil}}
+	for resource, value := range amounts(r) {
+		a := amount{resource, value}
+		t.needs = append(t.needs, need{a, committed(t.quota, resource) + r.Freed(resource)})
+		t.entitled = t.entitled && l.mayHold(t.quota, a)
 	}
-	inSurplus := func(t cache.Task) bool { return holdsSurplus(t, over[t.Job().Quota()]) }
-	pools := []scheduler.Pool{{Name: surplusPool, Quotas: quotas, Limit: p.noSurplus(), Admits: func(t cache.Task) bool {
-		overshoots := func(s stake) bool { return s.overshoots(t.Shape().Request(s.resource)) }
-		return !slices.ContainsFunc(over[t.Job().Quota()], overshoots) && inSurplus(t)
-	}}}
-	if !surplusEnough(s.Cluster(), needs, over) {
-		pools[0].Quotas = quotas[:0]
-	}
-	if guaranteed {
-		pools = append(pools, scheduler.Pool{Name: indivisiblePool, Quotas: quotas, Admits: inSurplus})
-	}
-	return pools
-}
-
-// borrowers returns the quotas that may be above their entitlement in any of the needs.
-func (p *Plugin) borrowers(s *scheduler.Session, needs []need) (quotas []cache.Quota) {
-	for i, n := range needs {
-		if !n.borrowersKnown || n.borrowersAt != n.version {
-			s.Committed(func() { p.books.findBorrowers(needs[i : i+1]) })
-		}
-		for _, q := range n.borrowers {
-			if i == 0 || !slices.Contains(quotas, q) {
-				quotas = append(quotas, q)
+	var owedIn []cache.Resource
+	for q := range side(t.quota, cache.Quota{}) {
+		if l.guarantees(q, amounts(r)) {
+			for _, n := range t.needs {
+				if _, named := l.guarantee(q, n.resource); named && !slices.Contains(owedIn, n.resource) {
+					owedIn = append(owedIn, n.resource)
+				}
 			}
+		}
+		t.owedIn = append(t.owedIn, owedIn)
+	}
+	return t
+}
+
+// owedAgainst returns the resources in which the job is owed against a quota. There are none if it is not owed.
+func (t *taker) owedAgainst(q cache.Quota) []cache.Resource {
+	length := 0
+	for range side(t.quota, q) {
+		length++
+	}
+	return t.owedIn[length]
+}
+
+func (t *taker) owedAtAll() bool { return len(t.owedIn[len(t.owedIn)-1]) > 0 }
+
+// owedByAll reports whether the job's own quota guarantees it in every resource that any
+// quota on its side could, so that it is owed as much as it can be, against every other.
+func (t *taker) owedByAll() bool {
+	missing := func(n need) bool { return t.minNamed(n.resource) && !slices.Contains(t.owedIn[1], n.resource) }
+	return len(t.owedIn[1]) > 0 && !slices.ContainsFunc(t.needs, missing)
+}
+
+func (t *taker) pool(tier tier, quotas []cache.Quota) scheduler.Pool {
+	return scheduler.Pool{
+		Name: tierNames[tier], Quotas: quotas, Widens: true,
+		MayTake: func(unit []cache.Task) bool { return t.mayTake(tier, unit) },
+	}
+}
+
+// aboveEntitlement returns the quotas that the first two tiers can draw on.
+func (t *taker) aboveEntitlement() []cache.Quota {
+	quotas := []cache.Quota{}
+	for q := range t.cluster.Quotas() {
+		if t.hasSurplus(q) && (t.entitled || len(t.owedAgainst(q)) > 0) {
+			quotas = append(quotas, q)
 		}
 	}
 	return quotas
 }
 
-func (l *ledger) findBorrowers(one []need) {
-	c := one[0].column
-	c.borrowers, c.borrowersKnown, c.borrowersAt = nil, true, c.version
-	l.borrowersSought = true
-	var stakes []stake
-	for q := range l.cluster.Quotas() {
-		if stakes = l.stakes(stakes[:0], q, one); stakes[0].above() {
-			c.borrowers = append(c.borrowers, q)
+func (t *taker) hasSurplus(q cache.Quota) bool {
+	return q != t.quota && slices.ContainsFunc(t.needs, func(n need) bool { return t.above(q, n.resource) })
+}
+
+// notCovered returns the quotas that the last tier can draw on.
+func (t *taker) notCovered() []cache.Quota {
+	quotas := []cache.Quota{}
+	for q := range t.cluster.Quotas() {
+		owedIn := t.owedAgainst(q)
+		if len(owedIn) > 0 && !t.allCovered(q, owedIn) || t.entitled && t.hasSurplus(q) {
+			quotas = append(quotas, q)
 		}
 	}
+	return quotas
 }
 
-func (s stake) above() bool { return s.surplus > 0 }
-
-// overshoots reports whether taking so much would leave the quota below an entitlement that counts.
-func (s stake) overshoots(taken int64) bool {
-	return taken > 0 && taken > s.surplus && (s.above() || s.contended)
-}
-
-// holdsSurplus reports whether the task, or a fellow that it may have to go with,
-// holds a resource in which its quota is above its entitlement.
-func holdsSurplus(t cache.Task, stakes []stake) bool {
-	holds := func(t cache.Task) bool {
-		return slices.ContainsFunc(stakes, func(s stake) bool { return s.above() && t.Shape().Request(s.resource) > 0 })
+// allCovered reports whether each of a quota's own tasks is sure to be covered: some quota on
+// its side is within a guarantee in every resource that they hold. It is a shortcut, and may say no.
+func (t *taker) allCovered(q cache.Quota, owedIn []cache.Resource) bool {
+	t.held = t.held[:0]
+	for plain := range t.cluster.Resources() {
+		r := plain.Exact()
+		if used := ownUse(q, r); used > 0 {
+			t.held = append(t.held, amount{r, used})
+		}
 	}
-	if holds(t) {
-		return true
-	}
-	for fellow := range t.Job().Tasks() {
-		if _, placed := fellow.Node(); placed && holds(fellow) {
+	for each := range side(q, t.quota) {
+		unnamed := func(a amount) bool {
+			_, named := t.guarantee(each, a.resource)
+			return !named
+		}
+		if !slices.ContainsFunc(t.held, unnamed) && t.covers(each, t.held, owedIn) {
 			return true
 		}
 	}
-	return false
+	return len(t.held) == 0
 }
 
-// surplusEnough reports whether free room and all surpluses together could hold the request.
-func surplusEnough(cluster cache.Cluster, needs []need, over map[cache.Quota][]stake) bool {
-	for i, n := range needs {
-		room := cluster.Idle(n.resource) + cluster.Leaving(n.resource)
-		for _, stakes := range over {
-			if s := stakes[i]; s.above() || s.contended {
-				room += max(s.surplus, 0)
-			} else {
-				room += s.used
+// surplusEnough reports whether free room and all that the first tier could give would hold the request.
+func (t *taker) surplusEnough(lenders []cache.Quota) bool {
+	for _, n := range t.needs {
+		room := t.cluster.Idle(n.resource) + t.cluster.Leaving(n.resource)
+		for _, q := range lenders {
+			// A surplus of another resource lets units go whatever they hold of this one.
+			other := func(m need) bool { return m.resource != n.resource && t.above(q, m.resource) }
+			if room += ownUse(q, n.resource); !slices.ContainsFunc(t.needs, other) {
+				room -= min(t.ownEntitlement(q, n.resource), ownUse(q, n.resource))
 			}
 		}
-		if room < n.amount {
+		if room < n.value {
 			return false
 		}
 	}
 	return true
-}
-
-func (p *Plugin) noSurplus() scheduler.Verdict {
-	p.surplusAwaited = true
-	return scheduler.Refuse(CodeNoSurplus).Because("other quotas have too little above their entitlement").ForClass().
-		WakeOn(entitlementEvents(scheduler.TaskLeaving, scheduler.ClaimDropped, scheduler.TaskStaying)...)
 }

@@ -13,7 +13,7 @@ func (l *ledger) sparesUnlent(r scheduler.Request) scheduler.Verdict {
 		return scheduler.Allow
 	}
 	leaf := l.accounts[r.Job().Quota()]
-	for resource, amount := range r.Amounts() {
+	for resource, amount := range amounts(r) {
 		for _, later := range [...]bool{true, false} {
 			u := unlent{l.cluster, l.column(resource), leaf, amount, later}
 			if v := u.check(); !v.Allowed() {
@@ -50,9 +50,8 @@ func (u unlent) check() scheduler.Verdict {
 		after, holder := u.keptBelow(a, u.amount)
 		// A request that its own quota's unlent min covers takes nothing from anyone.
 		if after > 0 && after+u.amount > before && after+u.amount > room {
-			return scheduler.Refuse(CodeUnlent).AboutQuota(holder.quota).ForClass().
-				Because(fmt.Sprintf("it does not lend, and %d of unused min is kept free", after)).
-				Over(u.resource.Name(), u.amount, after, max(room, 0))
+			message := fmt.Sprintf("it does not lend, and %d of unused min is kept free", roundedUp(after, u.resource.Unit()))
+			return over(scheduler.Refuse(CodeUnlent).AboutQuota(holder.quota).ForClass().Because(message), amount{u.resource, u.amount}, after, max(room, 0))
 		}
 	}
 	return scheduler.Allow

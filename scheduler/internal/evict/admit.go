@@ -52,6 +52,6 @@ func (s *search) relieve(candidates iter.Seq[*store.Task], take func(*store.Task
 func (s *search) bearingOn(r *hook.Refusal) func(*store.Task) bool {
 	i := slices.IndexFunc(s.ask.Total, func(a store.Amount) bool { return a.Resource.Name == r.Resource })
 	return func(t *store.Task) bool {
-		return (!r.InQuota || t.Job.Quota.Within(r.Quota)) && (i < 0 || t.Shape.Amount(s.ask.Total[i].ID) > 0)
+		return (!r.InQuota || t.Job.Quota.Within(r.Quota)) && (i < 0 || s.ask.Total[i].Resource.Plain().Among(t.Shape.Request) > 0)
 	}
 }

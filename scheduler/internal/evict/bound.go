@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/berth/berth/internal/store"
 )
@@ -12,120 +11,153 @@ import (
 // A bounder works out a cost that no victims on a node can beat. It looks at
 // capacity alone, so that it depends on nothing but the node, the shape and the rule.
 type bounder struct {
-	gauge   store.Gauge
-	tasks   []*store.Task
+	reader store.RoomReader
+	// lacking is what the node lacks of the shape, and holders the jobs that could give it.
 	lacking []store.Amount
-	values  []int64
+	holders []holder
+	// frees has a row for each holder, with what its tasks here free of each amount that is lacking.
+	frees  []int64
+	values []int64
+}
+
+// A holder is a job with tasks on the node.
+type holder struct {
+	job        *store.Job
+	importance int64
+	// started is the latest start among the tasks that could go, in milliseconds.
+	started int64
+	row     int
 }
 
 // boundOn returns a cost that the pool's victims on a node cannot beat. It is false if none make room there.
 func (s *search) boundOn(n *store.Node, shape *store.Shape) (cost, bool) {
-	shared, _ := s.rule.shared()
-	if shared == nil {
-		shared = s.rule
-	}
-	return s.bounder.bound(n, shape, shared, func(t *store.Task) bool { return covers(shared, t) }, s.store.Now)
+	now := s.store.Now.UnixMilli()
+	return s.bounder.bound(n, shape, s.rule, s.inReach, func(h *holder) int64 {
+		return max(now-h.started, 0) * int64(max(h.job.Whole, 1))
+	})
 }
 
-// bound is false if no victims among those covered make room for the shape.
-func (b *bounder) bound(n *store.Node, shape *store.Shape, r rule, covered func(*store.Task) bool, now time.Time) (c cost, ok bool) {
-	if !n.Kind.Allocatable.Covers(shape.Request) || !n.Kind.Accepts(shape) {
+// bound is false if no victims among those covered make room for the shape. lost is the least that a holder loses.
+func (b *bounder) bound(n *store.Node, shape *store.Shape, r rule, covered func(*store.Task) bool, lost func(*holder) int64) (c cost, ok bool) {
+	if !b.gather(n, shape, r, covered) {
 		return c, false
 	}
-	b.tasks = b.tasks[:0]
-	for _, t := range n.Tasks {
-		if covered(t) {
-			b.tasks = append(b.tasks, t)
+	c.importance, ok = b.leastImportance()
+	if !ok {
+		return c, false
+	}
+	b.holders = slices.DeleteFunc(b.holders, func(h holder) bool { return h.importance > c.importance })
+	c.count, c.lost = 1, math.MaxInt64
+	for i := range b.holders {
+		if h := &b.holders[i]; b.enoughAlone(h) {
+			c.lost = min(c.lost, lost(h))
 		}
 	}
-	if len(b.tasks) == 0 {
-		return c, false
+	if c.lost == math.MaxInt64 {
+		c.count = max(b.fewest(), 2)
+		c.lost = b.leastLost(int(c.count), lost)
 	}
-	defer clear(b.tasks)
-	room := b.gauge.Room(n, store.Later)
-	b.lacking = b.lacking[:0]
-	for _, a := range shape.Request {
-		if a.Value -= room.At(a.ID); a.Value > 0 {
-			b.lacking = append(b.lacking, a)
-		}
-	}
-	if c.importance, ok = b.leastImportance(r); !ok {
-		return c, false
-	}
-	c.count = b.fewest()
-	c.lost = int64(c.count)*now.UnixMilli() - b.latest(int(c.count))
 	return c, true
 }
 
-// leastImportance returns the lowest importance up to which the tasks cover what is lacking, and drops those above it.
-func (b *bounder) leastImportance(r rule) (int64, bool) {
-	slices.SortFunc(b.tasks, func(x, y *store.Task) int { return cmp.Compare(r.importance(x.Job), r.importance(y.Job)) })
+// gather lists what is lacking and who holds it, and reports whether anybody does.
+func (b *bounder) gather(n *store.Node, shape *store.Shape, r rule, covered func(*store.Task) bool) bool {
+	b.holders, b.frees, b.lacking = b.holders[:0], b.frees[:0], b.lacking[:0]
+	first := slices.IndexFunc(n.Tasks, covered)
+	if first < 0 || !couldHold(n, shape) {
+		return false
+	}
+	b.lacking = b.reader.Read(n, store.Later).Lacking(b.lacking, shape)
+	for i, t := range n.Tasks[first:] {
+		if i > 0 && !covered(t) {
+			continue
+		}
+		row := b.holderOf(t, r).row
+		for k, a := range b.lacking {
+			b.frees[row+k] += t.Shape.Frees(a.ID)
+		}
+	}
+	return true
+}
+
+func couldHold(n *store.Node, shape *store.Shape) bool {
+	return n.Kind.EmptyRoom().Fits(shape) && n.Kind.Accepts(shape)
+}
+
+func (b *bounder) holderOf(t *store.Task, r rule) *holder {
+	j, started := t.Job, t.Since.UnixMilli()
+	if j.Whole > 1 {
+		// Its fellows on other nodes go with it.
+		started = j.LastBound
+	}
+	for i := len(b.holders) - 1; i >= 0 && j.Gang; i-- {
+		if h := &b.holders[i]; h.job == j {
+			h.started = max(h.started, started)
+			return h
+		}
+	}
+	b.holders = append(b.holders, holder{job: j, importance: r.importance(j), started: started, row: len(b.frees)})
+	b.frees = append(b.frees, make([]int64, len(b.lacking))...)
+	return &b.holders[len(b.holders)-1]
+}
+
+// leastImportance returns the lowest importance up to which the holders free what is lacking.
+func (b *bounder) leastImportance() (int64, bool) {
+	if !slices.IsSortedFunc(b.holders, byImportance) {
+		slices.SortFunc(b.holders, byImportance)
+	}
 	last := 0
-	for _, a := range b.lacking {
+	for k, a := range b.lacking {
 		i := 0
-		for ; i < len(b.tasks) && a.Value > 0; i++ {
-			a.Value -= b.tasks[i].Shape.Amount(a.ID)
+		for ; i < len(b.holders) && a.Value > 0; i++ {
+			a.Value -= b.frees[b.holders[i].row+k]
 		}
 		if a.Value > 0 {
 			return 0, false
 		}
 		last = max(last, i-1)
 	}
-	importance := r.importance(b.tasks[last].Job)
-	for last < len(b.tasks) && r.importance(b.tasks[last].Job) == importance {
-		last++
-	}
-	b.tasks = b.tasks[:last]
-	return importance, true
+	return b.holders[last].importance, true
 }
 
-// fewest returns how many victims it takes at least: the largest for each resource, or the smallest gang.
-func (b *bounder) fewest() int32 {
-	victims := math.MaxInt32
-	for _, t := range b.tasks {
-		victims = min(victims, max(int(t.Job.Whole), 1))
+func byImportance(x, y holder) int { return cmp.Compare(x.importance, y.importance) }
+
+func (b *bounder) enoughAlone(h *holder) bool {
+	for k, a := range b.lacking {
+		if b.frees[h.row+k] < a.Value {
+			return false
+		}
 	}
-	for _, a := range b.lacking {
+	return true
+}
+
+// fewest returns how many jobs it takes at least: the largest holders, for each resource.
+func (b *bounder) fewest() int32 {
+	jobs := 0
+	for k, a := range b.lacking {
 		b.values = b.values[:0]
-		for _, t := range b.tasks {
-			b.values = append(b.values, t.Shape.Amount(a.ID))
+		for _, h := range b.holders {
+			b.values = append(b.values, b.frees[h.row+k])
 		}
 		slices.Sort(b.values)
 		taken := 0
 		for ; a.Value > 0; taken++ {
 			a.Value -= b.values[len(b.values)-1-taken]
 		}
-		victims = max(victims, taken)
+		jobs = max(jobs, taken)
 	}
-	return int32(victims)
+	return int32(jobs)
 }
 
-// latest returns the largest sum of bind times that so many victims can have.
-func (b *bounder) latest(victims int) (sum int64) {
+// leastLost returns the least that so many holders can lose together.
+func (b *bounder) leastLost(jobs int, lost func(*holder) int64) (sum int64) {
 	b.values = b.values[:0]
-	gangs := false
-	for _, t := range b.tasks {
-		switch {
-		case t.Job.Gang && victims > 1:
-			// Any of the victims may be this task's fellows on other nodes.
-			b.values, gangs = append(b.values, t.Job.LastBound), true
-		case victims > 1 || b.coversAlone(t):
-			b.values = append(b.values, t.Since.UnixMilli())
-		}
-	}
-	if len(b.values) == 0 {
-		return math.MinInt64 / 2
-	}
-	if gangs || victims > len(b.values) {
-		return slices.Max(b.values) * int64(victims)
+	for i := range b.holders {
+		b.values = append(b.values, lost(&b.holders[i]))
 	}
 	slices.Sort(b.values)
-	for _, started := range b.values[len(b.values)-victims:] {
-		sum += started
+	for _, value := range b.values[:jobs] {
+		sum += value
 	}
 	return sum
-}
-
-func (b *bounder) coversAlone(t *store.Task) bool {
-	return !slices.ContainsFunc(b.lacking, func(a store.Amount) bool { return t.Shape.Amount(a.ID) < a.Value })
 }

@@ -2,6 +2,7 @@ package evict
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/berth/berth/internal/store"
@@ -11,16 +12,21 @@ import (
 type cost struct {
 	// importance is that of the most important victim.
 	importance int64
-	// count is the number of victims.
+	// dislike is how badly the node suits the job's soft constraints.
+	dislike int64
+	// count is the number of jobs that lose tasks, or of tasks if they are moved.
 	count int32
-	// lost is the time for which they have run, in milliseconds.
+	// lost is the time for which the tasks have run, in milliseconds.
 	lost int64
 }
 
 // compareCoarsely compares what goes ahead of the plugins' order of victims.
 func (a cost) compareCoarsely(b cost) int {
-	if a.importance != b.importance {
+	switch {
+	case a.importance != b.importance:
 		return cmp.Compare(a.importance, b.importance)
+	case a.dislike != b.dislike:
+		return cmp.Compare(a.dislike, b.dislike)
 	}
 	return cmp.Compare(a.count, b.count)
 }
@@ -32,14 +38,26 @@ func (a cost) compare(b cost) int {
 	return cmp.Compare(a.lost, b.lost)
 }
 
-func ranFor(t *store.Task, now time.Time) int64 { return now.UnixMilli() - t.Since.UnixMilli() }
+func ranFor(t *store.Task, now time.Time) int64 { return max(now.UnixMilli()-t.Since.UnixMilli(), 0) }
 
-// costOf returns the cost of some victims, of which there must be one.
-func (s *search) costOf(victims []*store.Task) cost {
-	c := cost{importance: s.rule.importance(victims[0].Job), count: int32(len(victims))}
+func (s *search) costOf(victims []victim) cost {
+	c := cost{importance: math.MinInt64}
+	var last *store.Job
+	var gangs map[*store.Job]bool
 	for _, v := range victims {
-		c.importance = max(c.importance, s.rule.importance(v.Job))
-		c.lost += ranFor(v, s.store.Now)
+		j := v.task.Job
+		c.lost += ranFor(v.task, s.store.Now)
+		if s.rule.moves() || j != last && !gangs[j] {
+			c.importance = max(c.importance, s.rule.importance(j))
+			c.count++
+		}
+		if j != last && last != nil && last.Gang {
+			if gangs == nil {
+				gangs = map[*store.Job]bool{}
+			}
+			gangs[last] = true
+		}
+		last = j
 	}
 	return c
 }
@@ -47,7 +65,7 @@ func (s *search) costOf(victims []*store.Task) cost {
 // compare orders victims: the first goes first.
 func (s *search) compare(a, b *store.Task) int {
 	if a.Job != b.Job {
-		if c := cmp.Or(cmp.Compare(s.rule.importance(a.Job), s.rule.importance(b.Job)), cmp.Compare(a.Job.Priority, b.Job.Priority)); c != 0 {
+		if c := cmp.Or(cmp.Compare(s.rule.importance(a.Job), s.rule.importance(b.Job)), cmp.Compare(a.Job.Rank, b.Job.Rank)); c != 0 {
 			return c
 		}
 	}

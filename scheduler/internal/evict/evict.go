@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/hook"
 	"github.com/berth/berth/scheduler/internal/place"
 )
 
@@ -28,6 +29,8 @@ type Config struct {
 	AllRecent func() bool
 	// Nominees returns the jobs that Requeue may take, with when each was due to end.
 	Nominees func() map[*store.Job]time.Time
+	// Rehome finds room elsewhere for tasks of one job that are leaving, and changes nothing.
+	Rehome func([]*store.Task) ([]hook.Assignment, bool)
 }
 
 // A Planner finds victims for one job at a time. Between searches it keeps only indexes and memory.
@@ -39,7 +42,7 @@ type Planner struct {
 	indexes  indexes
 	frontier frontier
 	bounder  bounder
-	gauge    store.Gauge
+	reader   store.RoomReader
 	search   search
 }
 
@@ -52,22 +55,24 @@ func New(s *store.Store, placer *place.Placer, config Config) *Planner {
 // some, it leaves them in ask.Victims and leaving in the trial. If not, it says why.
 func (p *Planner) Plan(ask *place.Ask, source Source) (Plan, Failure) {
 	s := p.begin(ask, source)
-	placed, found := s.run()
+	var d draft
+	if source.lead == nil {
+		d = s.run()
+	} else {
+		ask.ActionOf = s.actionOf
+		d = s.runTogether(source.lead, source.rule)
+	}
 	ask.Meter.Spend(s.proof.steps)
-	if !found {
-		return Plan{}, s.failed()
+	if !d.found() {
+		return Plan{}, s.failed(source)
 	}
-	plan := Plan{Placed: placed, Victims: make([]Victim, len(ask.Victims))}
-	for i, t := range ask.Victims {
-		plan.Victims[i] = Victim{Task: t, Action: s.rule.action()}
-	}
-	return plan, Failure{}
+	return s.adopt(d), Failure{}
 }
 
-// Accepted reports whether the set filters allow the ask's victims, if it has any, as the trial now stands.
+// Accepted reports whether the pool and the set filters allow the ask's victims, if it has any, as the trial now stands.
 // They must be those of the last call of [Planner.Plan].
 func (p *Planner) Accepted(ask *place.Ask) bool {
-	return len(ask.Victims) == 0 || p.search.filtersAccept()
+	return len(ask.Victims) == 0 || p.search.filtersAccept() && p.search.stillOffered()
 }
 
 // Tidy forgets the shapes that the store has.

@@ -13,8 +13,9 @@ type entry struct {
 	cost cost
 	name string
 	node *store.Node
-	// stamp tells a node's latest entry from older ones.
-	stamp uint64
+	// stamp tells a node's latest entry from older ones. priced says that the cost is that of victims that were found.
+	stamp  uint64
+	priced bool
 }
 
 func (e entry) before(other entry) bool {
@@ -51,6 +52,9 @@ type frontier struct {
 	// stamps has each slot's latest stamp. Those above opened are of this frontier.
 	stamps        []uint64
 	clock, opened uint64
+	// began is the first node that the last pass cleared, and barred are those that passes must leave alone.
+	began  *store.Node
+	barred []*store.Node
 	// met counts the nodes that the feed has given, for the choice of the next feed.
 	met   int
 	index *index
@@ -59,14 +63,24 @@ type frontier struct {
 }
 
 // open gets the frontier ready for the next task, keeping what it knows if that has the same shape.
-func (f *frontier) open(s *search, shape *store.Shape) {
-	if f.shape != shape {
+func (f *frontier) open(s *search, t *store.Task) {
+	if f.shape == t.Shape {
+		f.catchUp()
+	} else {
 		f.close()
-		f.search, f.shape, f.opened, f.met = s, shape, f.clock, 0
+		f.search, f.shape, f.opened, f.met = s, t.Shape, f.clock, 0
 		f.stamps = append(f.stamps, make([]uint64, len(s.store.Slots)-len(f.stamps))...)
 		f.chooseFeed()
-		return
 	}
+	for n, floor := range s.refusedForCulprits(t) {
+		f.enter(n, floor, true)
+	}
+	if s.placer.HasSoft(s.ask) {
+		f.weigh(t)
+	}
+}
+
+func (f *frontier) catchUp() {
 	for _, e := range f.later {
 		byCost.Push(&f.heap, e)
 	}
@@ -77,10 +91,22 @@ func (f *frontier) open(s *search, shape *store.Shape) {
 	f.later, f.stale = f.later[:0], f.stale[:0]
 }
 
+// weigh gives each entry its node's dislike for the task, which changes as the gang is placed.
+func (f *frontier) weigh(t *store.Task) {
+	entries := f.heap
+	f.heap = f.heap[:0]
+	for _, e := range entries {
+		if e.stamp == f.stamps[e.node.Slot] {
+			e.cost.dislike = -f.search.placer.SoftScore(f.search.ask, t, e.node)
+			byCost.Push(&f.heap, e)
+		}
+	}
+}
+
 func (f *frontier) chooseFeed() {
 	s := f.search
-	if s.Exhaustive {
-		for _, n := range s.store.Slots {
+	if s.Exhaustive || s.ask.Scope != nil || s.placer.HasSoft(s.ask) {
+		for _, n := range s.scopeNodes() {
 			f.meet(n)
 		}
 		return
@@ -109,10 +135,16 @@ func (f *frontier) close() {
 
 // meet works out a node's bound as it is now.
 func (f *frontier) meet(n *store.Node) {
+	bound, ok := f.search.boundOn(n, f.shape)
+	f.enter(n, bound, ok)
+}
+
+// enter replaces what is known of a node: with a bound if it is of use, or else with nothing.
+func (f *frontier) enter(n *store.Node, bound cost, useful bool) {
 	f.clock++
 	f.stamps[n.Slot] = f.clock
-	if c, ok := f.search.boundOn(n, f.shape); ok {
-		byCost.Push(&f.heap, entry{cost: c, name: n.Name, node: n, stamp: f.clock})
+	if useful && f.search.ask.Scope.Has(n) && !slices.Contains(f.barred, n) {
+		byCost.Push(&f.heap, entry{cost: bound, name: n.Name, node: n, stamp: f.clock})
 	}
 }
 
@@ -143,8 +175,17 @@ func (f *frontier) next(promising func(entry) bool) (entry, bool) {
 	}
 }
 
-// priced keeps a node for the next task.
-func (f *frontier) priced(e entry) { f.later = append(f.later, e) }
+// priced keeps what a node's victims cost for the next task. More victims elsewhere
+// make none allowed that was not, so only a filter that sees the session can improve on it.
+func (f *frontier) priced(e entry, o *option) {
+	switch {
+	case o.swayed:
+		f.later = append(f.later, e)
+	case o.node != nil:
+		e.cost, e.priced = o.cost, true
+		f.later = append(f.later, e)
+	}
+}
 
 // changed notes that a task was placed on a node, and that victims left theirs.
 func (f *frontier) changed(n *store.Node, victims []*store.Task) {
@@ -157,14 +198,14 @@ func (f *frontier) changed(n *store.Node, victims []*store.Task) {
 	}
 }
 
-// unpriced returns the nodes that have been met, and judged by their bound alone.
-func (f *frontier) unpriced() (nodes []*store.Node) {
+// unpriced returns the entries of nodes that have been met, and judged by their bound alone.
+func (f *frontier) unpriced() (entries []entry) {
 	for _, e := range f.heap {
-		if e.stamp == f.stamps[e.node.Slot] {
-			nodes = append(nodes, e.node)
+		if !e.priced && e.stamp == f.stamps[e.node.Slot] {
+			entries = append(entries, e)
 		}
 	}
-	return nodes
+	return entries
 }
 
 // A walk is the feed that needs no index: it reads the pool's tasks, the least important and

@@ -14,6 +14,7 @@ func (s *search) greedy() ([]hook.Assignment, bool) {
 	for i := range s.ask.Choices() {
 		start := s.mark()
 		s.ask.Choose(i)
+		s.illegal = emptied(s.illegal)
 		if placed, ok := s.pass(); ok {
 			return placed, true
 		}
@@ -35,11 +36,12 @@ func (s *search) pass() ([]hook.Assignment, bool) {
 	if !ok {
 		return nil, false
 	}
+	s.settled = len(s.ask.Victims)
 	if s.relieve(s.inOrder, s.takeIfAccepted) {
 		if best, ok := s.fit(); ok {
 			return slices.Clone(best), true
 		}
-		if s.placer.Holds(s.ask, store.Later, placed) {
+		if s.holds(placed) {
 			return placed, true
 		}
 	}
@@ -52,6 +54,7 @@ func (s *search) pass() ([]hook.Assignment, bool) {
 func (s *search) makeRoom() (placed []hook.Assignment, ok bool) {
 	s.frontier.close()
 	defer s.frontier.close()
+	s.frontier.began = nil
 	for i, t := range s.ask.Tasks {
 		earlier := len(s.ask.Victims)
 		n := s.placer.Best(s.ask, t, store.Later)
@@ -76,7 +79,7 @@ func (s *search) makeRoom() (placed []hook.Assignment, ok bool) {
 // clearCheapest takes the victims on the node where they cost least, and returns that node, or nil.
 func (s *search) clearCheapest(t *store.Task) *store.Node {
 	f := &s.frontier
-	f.open(s, t.Shape)
+	f.open(s, t)
 	var best option
 	promising := func(e entry) bool { return best.node == nil || s.mayBeat(e, &best) }
 	for {
@@ -84,8 +87,8 @@ func (s *search) clearCheapest(t *store.Task) *store.Node {
 		if !ok {
 			break
 		}
-		o := s.optionOn(e.node, t)
-		f.priced(e)
+		o := s.optionOn(e, t)
+		f.priced(e, &o)
 		best = s.cheaper(best, o)
 		if s.proof.mustStop() {
 			break
@@ -95,7 +98,10 @@ func (s *search) clearCheapest(t *store.Task) *store.Node {
 		best = s.checkBounds(t, best)
 	}
 	for _, v := range best.victims {
-		s.leave(v)
+		s.leaveAs(v)
+	}
+	if f.began == nil {
+		f.began = best.node
 	}
 	return best.node
 }
@@ -104,28 +110,25 @@ func (s *search) clearCheapest(t *store.Task) *store.Node {
 // one is cheaper, a bound is wrong, and the plans with and without shortcuts differ.
 func (s *search) checkBounds(t *store.Task, best option) option {
 	kept, setRefused := s.proof, s.setRefused
-	for _, n := range s.frontier.unpriced() {
-		best = s.cheaper(best, s.optionOn(n, t))
+	for _, e := range s.frontier.unpriced() {
+		best = s.cheaper(best, s.optionOn(e, t))
 	}
 	s.proof, s.setRefused = kept, setRefused
 	return best
 }
 
 func (s *search) cheaper(a, b option) option {
-	if a.node == nil {
+	if a.node == nil || b.node != nil && s.compareOptions(b, a) < 0 {
 		return b
 	}
-	if b.node == nil {
-		return a
+	return a
+}
+
+func (s *search) compareOptions(a, b option) int {
+	if order := a.cost.compareCoarsely(b.cost); order != 0 {
+		return order
 	}
-	order := a.cost.compareCoarsely(b.cost)
-	if order == 0 {
-		order = cmp.Or(s.hooks.OrderVictims(a.worst, b.worst), a.cost.compare(b.cost), strings.Compare(a.node.Name, b.node.Name))
-	}
-	if order <= 0 {
-		return a
-	}
-	return b
+	return cmp.Or(s.hooks.OrderVictims(a.worst, b.worst), a.cost.compare(b.cost), strings.Compare(a.node.Name, b.node.Name))
 }
 
 // mayBeat reports whether a node with that bound, or a later one, could be better than the best so far.

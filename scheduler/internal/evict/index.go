@@ -1,7 +1,6 @@
 package evict
 
 import (
-	"time"
 	"unsafe"
 
 	"github.com/berth/berth/internal/heap"
@@ -18,7 +17,7 @@ const (
 
 // indexes has an index for each shape and rule that has been searched for of late.
 type indexes struct {
-	shelf  rank.Shelf[indexKey, index]
+	recent  rank.LRU[indexKey, index]
 	sweeps int
 }
 
@@ -57,7 +56,7 @@ func (a *indexed) before(b *indexed) bool {
 	return a.name < b.name
 }
 
-func newIndexes() indexes { return indexes{shelf: rank.Shelf[indexKey, index]{MaxWeight: maxBytes}} }
+func newIndexes() indexes { return indexes{recent: rank.LRU[indexKey, index]{MaxWeight: maxBytes}} }
 
 // of returns the index for a search, which may be empty or out of date, or nil if it can have none.
 func (xs *indexes) of(s *search, shape *store.Shape) *index {
@@ -65,7 +64,7 @@ func (xs *indexes) of(s *search, shape *store.Shape) *index {
 	if shared == nil || s.stock.size <= fewTasks {
 		return nil
 	}
-	x, _ := xs.shelf.Get(indexKey{shape, key})
+	x, _ := xs.recent.Get(indexKey{shape, key})
 	x.key = indexKey{shape, key}
 	return x
 }
@@ -97,7 +96,7 @@ func (xs *indexes) refresh(s *search, x *index) {
 	}
 	x.at = append(x.at, make([]int32, len(s.store.Slots)-len(x.at))...)
 	for n := s.store.Newest; n != nil && n.Version > x.version; n = n.Older {
-		c, ok := s.bounder.bound(n, x.key.shape, shared, covered, epoch)
+		c, ok := s.bounder.bound(n, x.key.shape, shared, covered, sinceEpoch)
 		switch i := int(x.at[n.Slot]) - 1; {
 		case ok && i < 0:
 			order.Push(&x.heap, indexed{c, n.Name, n.Slot})
@@ -111,7 +110,7 @@ func (xs *indexes) refresh(s *search, x *index) {
 	}
 	x.version = s.store.Version()
 	if more := x.bytes() - before; more != 0 {
-		xs.shelf.Weigh(x.key, more)
+		xs.recent.Weigh(x.key, more)
 	}
 }
 
@@ -120,11 +119,12 @@ func (x *index) bytes() int { return cap(x.heap)*int(unsafe.Sizeof(indexed{})) +
 func (xs *indexes) tidy(s *store.Store) {
 	if xs.sweeps != s.Sweeps {
 		xs.sweeps = s.Sweeps
-		xs.shelf.Forget(func(k indexKey) bool { return k.shape.Dead })
+		xs.recent.Forget(func(k indexKey) bool { return k.shape.Dead })
 	}
 }
 
-var epoch = time.Unix(0, 0)
+// sinceEpoch counts one task of a holder, and so is a floor at any time, once the time is added.
+func sinceEpoch(h *holder) int64 { return -h.started }
 
 // A climb is the feed that reads an index in order, and leaves it as it is.
 type climb struct {

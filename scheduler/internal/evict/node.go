@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/hook"
 )
 
 // nodeBudget keeps one hopeless node from using up the steps of all the others.
@@ -12,39 +13,73 @@ const nodeBudget = 1024
 // An option is the victims that make room for a task on one node. If there are none, its node is nil.
 type option struct {
 	node    *store.Node
-	victims []*store.Task
+	victims []victim
 	// worst is the most important of them.
 	worst *store.Task
 	cost  cost
+	// swayed says that a filter which sees the session refused on the way, so that what happens elsewhere may change the option.
+	swayed bool
 }
 
-// optionOn finds the victims for a task on one node, and leaves the trial as it was.
-func (s *search) optionOn(n *store.Node, t *store.Task) option {
+// optionOn finds the victims for a task on an entry's node, and leaves the trial as it was.
+func (s *search) optionOn(e entry, t *store.Task) option {
 	s.ask.Meter.Spend(1)
 	// A copy, since a filter's what-ifs reorder the node's own list.
-	s.candidates = append(s.candidates[:0], n.Tasks...)
-	c := clearing{search: s, node: n, task: t}
+	s.candidates = append(s.candidates[:0], e.node.Tasks...)
+	c := clearing{search: s, node: e.node, task: t}
 	// Plugins are asked only about victims that could make room.
-	if !c.narrow(s.inReach) || !c.narrow(s.allowed) {
+	if !c.narrow(s.inReach) || !c.narrow(s.allowed) || !c.narrow(s.mayGoNext) {
 		return option{}
 	}
 	slices.SortFunc(c.candidates, s.compare)
-	start := s.mark()
-	defer s.undo(start)
+	best := c.option(slices.Clone(c.candidates))
+	bound := e.cost
+	bound.dislike = 0
+	switch {
+	case best.node == nil || best.cost == bound:
+	case s.store.Sharing() && e.node.Kind.HasDevices():
+		best = c.improve(best, c.byDevice())
+	case len(s.hooks.VictimOrders) == 0:
+		best = c.improve(best, c.bySize(best.cost.importance))
+	}
+	best.cost.dislike, best.swayed = e.cost.dislike, best.swayed || c.swayed
+	return best
+}
+
+// option returns the victims that a search of some candidates finds, in that order.
+func (c *clearing) option(order []*store.Task) option {
+	all, start := c.candidates, c.mark()
+	defer func() {
+		c.candidates = all
+		c.undo(start)
+	}()
+	c.candidates, c.settled = order, start.victims
 	if !c.run() {
 		return option{}
 	}
-	s.spare(start.victims, func() bool { return s.placer.Suits(s.ask, t, n, store.Later) }, nil)
-	victims := stillLeaving(s.ask.Victims[start.victims:])
+	c.spare(start.victims, c.stillSuits, nil)
+	victims := c.leaving(start.victims)
 	if len(victims) == 0 {
-		return option{}
+		return option{swayed: true}
 	}
-	return option{node: n, victims: victims, worst: slices.MaxFunc(victims, s.compare), cost: s.costOf(victims)}
+	return c.optionOf(c.node, victims)
 }
 
-// stillLeaving returns a new list of the victims that have not been spared.
-func stillLeaving(victims []*store.Task) []*store.Task {
-	return slices.DeleteFunc(slices.Clone(victims), func(t *store.Task) bool { return t.Phase != store.Leaving })
+// improve returns the victims of another order if they cost less. Whatever it meets is no doubt, as the node has an option.
+func (c *clearing) improve(best option, order []*store.Task) option {
+	if order == nil {
+		return best
+	}
+	proof := c.proof
+	c.proof.limit = min(proof.limit, proof.steps+len(order))
+	other := c.option(order)
+	c.proof = proof
+	return c.cheaper(best, other)
+}
+
+func (s *search) optionOf(n *store.Node, victims []victim) option {
+	worst := slices.MaxFunc(victims, func(a, b victim) int { return s.compare(a.task, b.task) })
+	return option{node: n, victims: victims, worst: worst.task, cost: s.costOf(victims)}
 }
 
 // A clearing searches the sets of one node's victims. Its first path takes them in order until the task fits.
@@ -59,7 +94,7 @@ type clearing struct {
 // narrow keeps some of the candidates, and reports whether they hold enough.
 func (c *clearing) narrow(keep func(*store.Task) bool) bool {
 	c.candidates = slices.DeleteFunc(c.candidates, func(t *store.Task) bool { return !keep(t) })
-	return len(c.candidates) > 0 && c.couldCover(0)
+	return c.couldCover(0)
 }
 
 func (c *clearing) run() bool {
@@ -74,7 +109,7 @@ func (c *clearing) run() bool {
 	}
 	// Freeing a resource that the task does not use is what most often makes a filter refuse.
 	c.candidates = slices.DeleteFunc(c.candidates, func(t *store.Task) bool {
-		return slices.ContainsFunc(t.Shape.Request, func(a store.Amount) bool { return c.task.Shape.Amount(a.ID) == 0 })
+		return slices.ContainsFunc(t.Shape.Request, func(a store.Amount) bool { return a.Resource.Plain().Among(c.task.Shape.Request) == 0 })
 	})
 	c.proof.limit = min(limit, c.proof.steps+nodeBudget)
 	return c.cover(0)
@@ -82,7 +117,7 @@ func (c *clearing) run() bool {
 
 // cover takes candidates that free something which is lacking, until nothing is, and then any that cure a filter.
 func (c *clearing) cover(from int) bool {
-	if c.gauge.Room(c.node, store.Later).Covers(c.task.Shape.Request) {
+	if c.room().Fits(c.task.Shape) {
 		return c.cure(0)
 	}
 	return c.branch(from, true, c.cover)
@@ -90,11 +125,16 @@ func (c *clearing) cover(from int) bool {
 
 // cure takes more candidates until the filters pass. They need not be monotonic, so every set counts.
 func (c *clearing) cure(from int) bool {
-	ok, refusal := c.placer.Judge(c.ask, c.task, c.node, store.Later)
+	ok, refusal := c.placer.Check(c.ask, c.task, c.node, store.Later)
 	c.hopeless = refusal != nil && refusal.Incurable
 	c.swayed = c.swayed || refusal != nil
-	if ok || c.hopeless {
-		return ok
+	switch {
+	case ok:
+		return c.victimsMove()
+	case c.hopeless:
+		return false
+	case refusal != nil && len(refusal.Culprits) > 0:
+		return c.evictCulprit(refusal.Culprits, from)
 	}
 	c.proof.doubt(filteredGang, c.ask.Need > 1)
 	c.proof.doubt(sessionFilter, refusal != nil)
@@ -103,12 +143,25 @@ func (c *clearing) cure(from int) bool {
 	return c.branch(from, false, c.cure)
 }
 
+// victimsMove reports whether the victims so far have somewhere to go, if they need it, with the task on the node.
+func (c *clearing) victimsMove() bool {
+	if !c.rule.moves() {
+		return true
+	}
+	_, ok := c.moves([]hook.Assignment{{Task: c.task, Node: c.node}})
+	return ok
+}
+
+func (c *clearing) stillSuits() bool {
+	return c.placer.Suits(c.ask, c.task, c.node, store.Later) && c.victimsMove()
+}
+
 // branch takes each candidate in turn, and goes on from the one after it.
 func (c *clearing) branch(from int, lacking bool, next func(from int) bool) bool {
 	var failed *store.Task
 	for i := from; i < len(c.candidates); i++ {
 		t := c.candidates[i]
-		if t.Phase != store.Running || lacking && !c.helps(t) || c.alike(t, failed) {
+		if t.Phase != store.Running || lacking && !c.room().Helps(c.task.Shape, t) || c.alike(t, failed) {
 			continue
 		}
 		if c.proof.mustStop() || lacking && failed != nil && !c.couldCover(i) {
@@ -133,32 +186,24 @@ func (c *clearing) branch(from int, lacking bool, next func(from int) bool) bool
 	return false
 }
 
-func (c *clearing) helps(t *store.Task) bool {
-	room := c.gauge.Room(c.node, store.Later)
-	return slices.ContainsFunc(c.task.Shape.Request, func(a store.Amount) bool {
-		return room.At(a.ID) < a.Value && t.Shape.Amount(a.ID) > 0
-	})
-}
+func (c *clearing) room() store.Room { return c.reader.Read(c.node, store.Later) }
 
 // alike reports whether taking t would repeat what has just failed with another candidate.
 func (c *clearing) alike(t, failed *store.Task) bool {
-	return failed != nil && t.Shape == failed.Shape && t.Job.Size == 1 && failed.Job.Size == 1 &&
-		!c.setRefused && !c.swayed
+	return failed != nil && t.Shape == failed.Shape && !t.Shape.Shared && t.Job.Size == 1 && failed.Job.Size == 1 &&
+		t.Job.Quota == failed.Job.Quota && !c.setRefused && !c.swayed
 }
 
 // couldCover reports whether the candidates from that one on hold enough. An earlier one may yet go with its gang.
 func (c *clearing) couldCover(from int) bool {
-	room := c.gauge.Room(c.node, store.Later)
-	for _, want := range c.task.Shape.Request {
-		have := room.At(want.ID)
-		for i := 0; i < len(c.candidates) && have < want.Value; i++ {
-			if t := c.candidates[i]; t.Phase == store.Running && (i >= from || t.Job.Size > 1) {
-				have += t.Shape.Amount(want.ID)
-			}
+	c.scratch = c.room().Copy(c.scratch)
+	for i, t := range c.candidates {
+		if c.scratch.Fits(c.task.Shape) {
+			return true
 		}
-		if have < want.Value {
-			return false
+		if t.Phase == store.Running && (i >= from || t.Job.Size > 1) {
+			c.scratch.Free(t)
 		}
 	}
-	return true
+	return c.scratch.Fits(c.task.Shape)
 }

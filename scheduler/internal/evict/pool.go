@@ -13,6 +13,10 @@ func (s *search) pools() []hook.Pool {
 	if s.stock.size == 0 {
 		return nil
 	}
+	if s.rule.moves() && !s.idleEnough() {
+		s.failure.Outcome, s.failure.Elsewhere = NotEnough, true
+		return nil
+	}
 	if s.AllRecent() {
 		s.failure.Recent = true
 		return nil
@@ -67,7 +71,7 @@ func (s *search) inOrder(yield func(*store.Task) bool) {
 
 // inReach reports whether the rule covers a task and the pool has its quota. It asks no plugin.
 func (s *search) inReach(t *store.Task) bool {
-	return covers(s.rule, t) && (s.pool.Quotas == nil || s.quotas[t.Job.Quota])
+	return covers(s.rule, t) && t.Job != s.ask.Job && (s.pool.Quotas == nil || s.quotas[t.Job.Quota])
 }
 
 // allowed reports whether a task may be a victim now. If only time or a plugin stands in the way, the failure or the log says so.
@@ -78,7 +82,7 @@ func (s *search) allowed(t *store.Task) bool {
 	if t.Job.Size > 1 && s.ask.Found.Admitted {
 		s.failure.Gangs = true
 	}
-	if !s.hooks.InPool(s.pool, t) {
+	if s.rule.moves() && !s.mayMove(t) || !s.hooks.InPool(s.pool, t) {
 		return false
 	}
 	ok, asked := s.unprotected[t]
@@ -93,6 +97,9 @@ func (s *search) protected(t *store.Task) bool {
 	switch {
 	case s.Recent(t):
 		s.failure.Recent = true
+	case s.rule.terms(t.Job)&inTurn == 0 && s.store.HasTaken(t.Job, s.ask.Job):
+		// The circle rule (G7).
+		s.failure.Circle = true
 	case t.Shield.Holds(s.store.Now):
 		s.failure.shield(t)
 		s.failure.Recent = s.failure.Recent || t.Shield.Until.IsZero()
@@ -103,5 +110,5 @@ func (s *search) protected(t *store.Task) bool {
 }
 
 func (s *search) vetoed(t *store.Task) bool {
-	return s.hooks.FilterVictim(hook.Threat{Victim: t, For: s.ask.Job, Action: s.rule.action()}) != nil
+	return s.hooks.FilterVictim(hook.Threat{Victim: t, For: s.ask.Job, Action: s.actionOf(t)}) != nil
 }

@@ -6,30 +6,37 @@ import (
 	"github.com/berth/berth/internal/store"
 )
 
-// preempt takes tasks of the job's own quota that have a lower priority.
+// preempt takes tasks of the job's own quota that have a lower priority, and extras that have the same.
 type preempt struct{ job *store.Job }
 
 func (preempt) action() string   { return Preempt }
 func (preempt) needsOffer() bool { return false }
+func (preempt) moves() bool      { return false }
 
-func (preempt) importance(j *store.Job) int64 { return int64(j.Priority) }
+func (preempt) importance(j *store.Job) int64 { return int64(j.Rank) }
 
 func (r preempt) terms(j *store.Job) terms {
-	if j.Quota == r.job.Quota && j.Priority < r.job.Priority {
+	switch {
+	case j.Quota != r.job.Quota:
+		return 0
+	case j.Rank < r.job.Priority:
 		return singly | whole
+	case j.HasExtras && j.Priority <= r.job.Priority:
+		return singly
 	}
 	return 0
 }
 
 func (r preempt) stock(to *stock, _ *store.Store, quotas []*store.Quota) {
-	if quotas != nil && !slices.Contains(quotas, r.job.Quota) {
+	q := r.job.Quota
+	if quotas != nil && !slices.Contains(quotas, q) {
 		return
 	}
-	for _, tier := range r.job.Quota.Victims {
-		if tier.Priority >= r.job.Priority {
-			break
+	to.addTiersBelow(q, r.job.Priority, false)
+	for _, j := range q.Stretched {
+		if r.terms(j) == singly && j != r.job {
+			to.addJob(j)
 		}
-		to.addTier(tier)
 	}
 }
 

@@ -21,8 +21,11 @@ const (
 	filteredGang
 	// sessionFilter has refused, and victims on any node may sway it.
 	sessionFilter
-	// sharedLimit is a limit on victims together that earlier ones have used up.
-	sharedLimit
+	// relatedTasks must be spread, near or apart, or fill domains together.
+	relatedTasks
+	// setLimit is a set filter's limit, and poolLimit the pool's, which earlier victims may have used up.
+	setLimit
+	poolLimit
 	// spentExtras is a job whose few extras went where they were not needed, while its minimum may not go.
 	spentExtras
 	// wholeRefused says that each task had room, and admission or a check of the whole still refused.
@@ -38,6 +41,13 @@ func (p *proof) doubt(reason doubt, applies bool) {
 
 // greedyIsComplete reports whether a failure of the greedy pass settles the matter.
 func (p *proof) greedyIsComplete() bool { return p.doubts == 0 }
+
+// aside begins a search whose failure a later one will settle, with a quarter of the steps that are left. It returns what ends it.
+func (p *proof) aside() (end func()) {
+	limit, ranOut := p.limit, p.ranOut
+	p.limit = p.steps + (limit-p.steps+3)/4
+	return func() { p.limit, p.ranOut = limit, ranOut }
+}
 
 // waste counts steps that led nowhere.
 func (p *proof) waste(steps int) { p.steps += steps }

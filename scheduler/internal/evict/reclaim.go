@@ -10,8 +10,9 @@ type reclaim struct {
 
 func (reclaim) action() string   { return Reclaim }
 func (reclaim) needsOffer() bool { return true }
+func (reclaim) moves() bool      { return false }
 
-func (reclaim) importance(j *store.Job) int64 { return int64(j.Priority) }
+func (reclaim) importance(j *store.Job) int64 { return int64(j.Rank) }
 
 func (r reclaim) terms(j *store.Job) terms {
 	if r.job != nil && j.Quota == r.job.Quota {

@@ -18,6 +18,7 @@ type requeue struct {
 
 func (*requeue) action() string          { return Requeue }
 func (*requeue) needsOffer() bool        { return false }
+func (*requeue) moves() bool             { return false }
 func (*requeue) shared() (rule, ruleKey) { return nil, ruleKey{} }
 
 func (r *requeue) importance(j *store.Job) int64 { return r.due[j].UnixMicro() }
@@ -26,7 +27,10 @@ func (r *requeue) terms(j *store.Job) terms {
 	if _, nominated := r.due[j]; !nominated || j == r.job {
 		return 0
 	}
-	if j.Priority < r.job.Priority || r.slicing && j.Priority == r.job.Priority {
+	switch {
+	case r.slicing && j.Priority == r.job.Priority:
+		return whole | inTurn
+	case j.Rank < r.job.Priority:
 		return whole
 	}
 	return 0

@@ -23,9 +23,13 @@ type Victim struct {
 
 // A Failure is the facts of a search that found no plan. Package wake derives from them what could change that.
 type Failure struct {
-	Action  string
-	Outcome Outcome
-	Steps   int
+	// Action is that of the source. Together says that the source was the union, whose Action is [Reclaim].
+	Action   string
+	Together bool
+	Outcome  Outcome
+	Steps    int
+	// Closed says that the action was refused before any of its victims were looked at, so that they are out of reach.
+	Closed bool
 	// Relieved says that some victims would get the job admitted.
 	Relieved bool
 	// Recent says that the plan in hand protects a candidate.

@@ -1,8 +1,6 @@
 package evict
 
 import (
-	"slices"
-
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/hook"
 	"github.com/berth/berth/scheduler/internal/place"
@@ -14,12 +12,20 @@ type search struct {
 	ask   *place.Ask
 	hooks hook.Asker
 	rule  rule
+	lead  lead
+	// start is the state before any victim.
+	start point
 
 	proof   proof
 	failure Failure
 	memory
 	// pool is the one in hand.
 	pool *hook.Pool
+	// settled counts the victims whose order is taken as given, and lastUnit the units that have been numbered.
+	settled  int
+	lastUnit int32
+	// outOfTurn says that the pool refused a unit of the last take, after those before it.
+	outOfTurn bool
 	// setRefused says that a set filter has refused, so that victims which hold the same may differ.
 	setRefused bool
 }
@@ -32,15 +38,24 @@ type memory struct {
 	// unprotected has the victim filters' answers, and mayGoWhole whether all of a gang is allowed.
 	unprotected map[*store.Task]bool
 	mayGoWhole  map[*store.Job]bool
-	// candidates are the allowed victims on the node in hand.
-	candidates []*store.Task
+	// illegal has the gangs that the pool has refused in this pass.
+	illegal map[*store.Job]bool
+	// movable has, for a rule that moves its victims, whether any node has room for a shape.
+	movable map[*store.Shape]bool
+	// scratch is a room that may be changed.
+	scratch store.Room
+	// unitOf has the unit of each of ask.Victims.
+	unitOf []int32
+	// candidates are the allowed victims on the node in hand, and unit the tasks that the pool is being asked about.
+	candidates, unit []*store.Task
 }
 
 func (p *Planner) begin(ask *place.Ask, source Source) *search {
 	s := &p.search
 	*s = search{Planner: p, ask: ask, hooks: ask.Hooks, rule: source.rule, proof: proof{limit: p.Budget}, memory: s.memory}
-	s.unprotected = emptied(s.unprotected)
-	ask.View, ask.Displaces, ask.Victims = store.Later, true, nil
+	s.unprotected, s.movable, s.unitOf = emptied(s.unprotected), emptied(s.movable), s.unitOf[:0]
+	ask.View, ask.Displaces, ask.Victims, ask.ActionOf = store.Later, true, nil, nil
+	s.start = s.mark()
 	return s
 }
 
@@ -53,24 +68,26 @@ func emptied[K comparable](m map[K]bool) map[K]bool {
 }
 
 // run searches each pool in turn, until one gives a plan.
-func (s *search) run() ([]hook.Assignment, bool) {
+func (s *search) run() draft {
 	pools := s.pools()
 	for i := range pools {
 		s.enter(&pools[i])
 		if s.stock.size > 0 {
 			s.failure.Outcome = NotEnough
-			if placed, ok := s.searchPool(); ok {
-				return placed, true
+			widened := i+1 < len(pools) && pools[i+1].Widens && pools[i+1].Plugin == pools[i].Plugin
+			if d := s.searchPool(widened); d.found() {
+				return d
 			}
 		}
 		s.hooks.PoolFailed(s.pool, s.rule.action())
 	}
-	return nil, false
+	return draft{}
 }
 
-func (s *search) failed() Failure {
+func (s *search) failed(source Source) Failure {
 	f := s.failure
-	f.Action, f.Steps = s.rule.action(), s.proof.steps
+	f.Action, f.Together = source.rule.action(), source.lead != nil
+	f.Steps, f.Closed = s.proof.steps, !f.Relieved
 	switch {
 	case s.proof.ranOut:
 		f.Outcome = OutOfBudget
@@ -80,47 +97,88 @@ func (s *search) failed() Failure {
 	return f
 }
 
-func (s *search) searchPool() ([]hook.Assignment, bool) {
+// searchPool returns the cheapest plan that it finds in the pool in hand. If the
+// pool is widened by the next, that one's search has the last word on whether a plan exists.
+func (s *search) searchPool(widened bool) draft {
 	if !s.admissible() {
-		return nil, false
+		return draft{}
 	}
 	s.placer.Note(s.ask)
 	s.failure.Relieved = true
+	if widened {
+		defer s.proof.aside()()
+	}
+	everywhere := s.ask.Scope
+	defer func() { s.ask.Scope = everywhere }()
+
+	best, doubtful := s.cheapestScope()
+	for i := 0; i < len(doubtful) && !best.found(); i++ {
+		s.ask.Scope, s.proof.doubts = doubtful[i].nodes, doubtful[i].doubts
+		best = s.thorough(widened)
+	}
+	return best
+}
+
+// quick returns the cheapest plan that the greedy passes find in the ask's scope.
+func (s *search) quick() draft {
 	s.proof.doubts = 0
 	s.proof.doubt(unlikeTasks, s.ask.Unlike())
 	s.proof.doubt(filteredGang, s.ask.Need > 1 && s.placer.Filtered(s.ask))
+	s.proof.doubt(relatedTasks, s.ask.Need > 1 && s.related())
 
-	start := s.mark()
-	placed, ok := s.greedy()
-	if !ok && !s.proof.greedyIsComplete() && s.roomEnough() {
-		placed, ok = s.trySets()
+	best := s.draft(s.greedy)
+	if best.cost.count > 1 || !best.found() && !s.proof.greedyIsComplete() {
+		best = cheaperDraft(best, s.withWideVictims(&best))
 	}
-	if ok {
-		placed = s.spareAll(placed)
-		s.ask.UseAssigned(placed)
-		s.ask.Victims = s.ask.Evicted()
-		if s.confirmed() {
-			return placed, true
+	return best
+}
+
+// thorough looks for a plan in the ask's scope where the greedy passes left a doubt.
+func (s *search) thorough(widened bool) draft {
+	// Only the pool's own limit is in doubt, and the next pool eases that.
+	if widened && s.proof.doubts == poolLimit && s.stock.size > fewVictims {
+		return draft{}
+	}
+	if !s.roomEnough() {
+		return draft{}
+	}
+	candidates := s.allowedInOrder()
+	if s.proof.doubts&relatedTasks != 0 {
+		if d := s.draft(func() ([]hook.Assignment, bool) { return s.sweep(candidates) }); d.found() {
+			return d
 		}
 	}
-	s.undo(start)
-	return nil, false
+	if s.proof.doubts&poolLimit != 0 && len(candidates) > fewVictims {
+		d := s.elsewhere()
+		s.proof.ranOut = s.proof.ranOut || !d.found()
+		return d
+	}
+	return s.draft(func() ([]hook.Assignment, bool) { return s.trySets(candidates) })
 }
 
-// fit places the ask with the victims so far gone. Set filters have seen those
-// only beside one choice of tasks, which need not be the one that fits.
+// fit places the ask with the victims so far gone.
 func (s *search) fit() ([]hook.Assignment, bool) {
 	placed, ok := s.placer.Fit(s.ask, store.Later)
-	return placed, ok && (!s.ask.Varies() || s.filtersAccept())
+	return placed, ok && s.suitsVictims(placed)
 }
 
-// confirmed asks the filters once more, of the final set (G3).
-func (s *search) confirmed() bool {
-	return !slices.ContainsFunc(s.ask.Victims, s.vetoed) && s.Accepted(s.ask)
+// holds is fit for a given placement.
+func (s *search) holds(placed []hook.Assignment) bool {
+	return s.placer.Holds(s.ask, store.Later, placed) && s.suitsVictims(placed)
+}
+
+// suitsVictims checks what the choice of tasks and nodes means for the victims. Plugins
+// have seen those only beside one choice of tasks, which need not be the one that fits.
+func (s *search) suitsVictims(placed []hook.Assignment) bool {
+	if s.ask.Varies() && (!s.filtersAccept() || !s.stillOffered()) {
+		return false
+	}
+	_, ok := s.moves(placed)
+	return ok
 }
 
 func (s *search) filtersAccept() bool {
-	return s.hooks.FilterVictims(&s.ask.Request, s.rule.action(), s.pool.Name) == nil
+	return len(s.hooks.SetFilters) == 0 || s.hooks.FilterVictims(&s.ask.Request, s.rule.action(), s.pool.Name) == nil
 }
 
 // A point is a state of the search to come back to.
@@ -133,5 +191,5 @@ func (s *search) mark() point { return point{s.store.Mark(), len(s.ask.Victims)}
 
 func (s *search) undo(p point) {
 	s.store.Rollback(p.mark)
-	s.ask.Victims = s.ask.Victims[:p.victims]
+	s.ask.Victims, s.unitOf = s.ask.Victims[:p.victims], s.unitOf[:p.victims]
 }

@@ -7,20 +7,41 @@ import (
 	"github.com/berth/berth/scheduler/internal/hook"
 )
 
-// spareAll lets every victim stay that the job can do without, and returns the job's placement after that.
-func (s *search) spareAll(placed []hook.Assignment) []hook.Assignment {
+// spareAll lets every victim stay that the job can do without (G4), and returns the job's
+// placement after that. It reports false if the victims are not legal in the pool.
+func (s *search) spareAll(placed []hook.Assignment) ([]hook.Assignment, bool) {
+	mark := s.store.Mark()
+	// Sparing seldom makes the other victims illegal, so that is first checked only at the end.
+	if spared := s.spareWhile(slices.Clone(placed), func() bool { return true }); s.legal() {
+		return spared, true
+	}
+	s.store.Rollback(mark)
+	placed = s.spareWhile(placed, s.legal)
+	return placed, s.legal()
+}
+
+func (s *search) legal() bool {
+	if s.lead.rule != nil || s.ask.Varies() {
+		return s.stillOffered()
+	}
+	return s.orderable(0)
+}
+
+func (s *search) spareWhile(placed []hook.Assignment, legal func() bool) []hook.Assignment {
 	fits := func() bool {
 		better, ok := s.fit()
-		if ok {
+		if ok && legal() {
 			placed = append(placed[:0], better...)
+			return true
 		}
-		return ok || s.ask.Unlike() && s.placer.Holds(s.ask, store.Later, placed)
+		return (s.ask.Unlike() || s.rule.moves() || s.related()) && s.holds(placed) && legal()
 	}
 	var needed func([][]*store.Task) []bool
-	if s.ask.Need > 1 && !s.ask.Unlike() && len(s.hooks.Filters) == 0 && !s.Exhaustive {
+	if s.ask.Need > 1 && !s.ask.Unlike() && len(s.hooks.Filters) == 0 && !s.related() && !s.Exhaustive {
 		needed = func(reprieves [][]*store.Task) []bool { return s.plainlyNeeded(reprieves, placed) }
 	}
 	s.spare(0, fits, needed)
+	s.ask.UseAssigned(placed)
 	return placed
 }
 
@@ -57,7 +78,7 @@ func (s *search) spare(from int, fits func() bool, needed func([][]*store.Task) 
 // gang that goes whole may stay whole, or with the first or the last tasks that
 // make up its minimum. Any other victim may stay alone.
 func (s *search) reprieves(victims []*store.Task) (list [][]*store.Task) {
-	victims = stillLeaving(victims)
+	victims = slices.DeleteFunc(slices.Clone(victims), func(t *store.Task) bool { return !isLeaving(t) })
 	slices.SortFunc(victims, func(a, b *store.Task) int { return s.compare(b, a) })
 	var gangs map[*store.Job][]*store.Task
 	for _, t := range victims {
@@ -72,11 +93,11 @@ func (s *search) reprieves(victims []*store.Task) (list [][]*store.Task) {
 		gang := gangs[t.Job]
 		if len(gang) > 1 && gang[0] == t {
 			list = append(list, gang)
-			if missing := t.Job.Missing(); s.rule.terms(t.Job)&singly != 0 && missing > 1 && missing < len(gang) {
+			if missing := t.Job.Missing(); s.ruleOf(t.Job).terms(t.Job)&singly != 0 && missing > 1 && missing < len(gang) {
 				list = append(list, gang[:missing], gang[len(gang)-missing:])
 			}
 		}
-		if len(gang) < 2 || s.rule.terms(t.Job)&singly != 0 && t.Job.Missing() < len(gang) {
+		if len(gang) < 2 || s.ruleOf(t.Job).terms(t.Job)&singly != 0 && t.Job.Missing() < len(gang) {
 			list = append(list, victims[i:i+1])
 		}
 	}

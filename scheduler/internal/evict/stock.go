@@ -23,6 +23,16 @@ func (st *stock) addTier(tier *store.Tier) {
 	st.size += tier.Len
 }
 
+// addTiersBelow adds a quota's tiers that are below a priority, and if asked the one at it.
+func (st *stock) addTiersBelow(q *store.Quota, priority int, orAt bool) {
+	for _, tier := range q.Victims {
+		if tier.Priority > priority || tier.Priority == priority && !orAt {
+			return
+		}
+		st.addTier(tier)
+	}
+}
+
 func (st *stock) addJob(j *store.Job) {
 	st.jobs = append(st.jobs, j)
 	st.size += int(j.In[store.Running])

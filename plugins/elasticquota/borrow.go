@@ -1,0 +1,81 @@
+package elasticquota
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/berth/berth/cache"
+	"github.com/berth/berth/scheduler"
+)
+
+// mayHold reports whether a quota keeps within its entitlement, plain and aged, with so much more.
+func (l *ledger) mayHold(q cache.Quota, a amount) bool {
+	held := committed(q, a.resource) + a.value
+	return l.entitledTo(q, a.resource, held) && l.agedTo(q, a.resource, held)
+}
+
+// mustNotBorrow refuses a request that borrows some resource, unless the job is owed.
+func (p *Plugin) mustNotBorrow(l *ledger, r scheduler.Request, borrows func(amount) bool) scheduler.Verdict {
+	q := r.Job().Quota()
+	var first amount
+	for resource, value := range amounts(r) {
+		a := amount{resource, value}
+		if !borrows(a) {
+			continue
+		}
+		if l.overEveryGuarantee(r, a) {
+			return p.awaitShare(l, r, a)
+		}
+		if first.value == 0 {
+			first = a
+		}
+	}
+	if first.value == 0 || l.owedToDisplace(r) {
+		return scheduler.Allow
+	}
+	// Less use of another resource could make the job owed, so the refusal can promise nothing about this one.
+	message := fmt.Sprintf("%s of %s", borrowMessage(q), first.resource.Name())
+	return borrowRefusal.AboutQuota(q).Because(message).Until(l.withinAged(q, first.resource, first.value).Reason().Until)
+}
+
+// owedToDisplace reports whether the job is owed, and so against each other quota whose claims it would take.
+func (l *ledger) owedToDisplace(r scheduler.Request) bool {
+	q := r.Job().Quota()
+	notOwed := func(rival cache.Job) bool { return rival.Quota() != q && !l.owed(q, rival.Quota(), amounts(r)) }
+	return l.owed(q, cache.Quota{}, amounts(r)) && !slices.ContainsFunc(r.Outranked(), notOwed)
+}
+
+// overEveryGuarantee reports whether one amount alone keeps the job from being owed,
+// at each quota that has a guarantee in anything that it requests.
+func (l *ledger) overEveryGuarantee(r scheduler.Request, a amount) bool {
+	for q := range side(r.Job().Quota(), cache.Quota{}) {
+		limit, named := l.guarantee(q, a.resource)
+		if named && committed(q, a.resource)+a.value > limit {
+			continue
+		}
+		for other := range amounts(r) {
+			if _, named := l.guarantee(q, other); named {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+var borrowRefusal = scheduler.Refuse(CodeBorrow).ForClass()
+
+func borrowMessage(q cache.Quota) string {
+	if q.Name() == "" {
+		return "the default quota would borrow above its entitlement"
+	}
+	return "it would borrow above its entitlement"
+}
+
+// borrowing returns the refusal of an amount, and whether only the aged entitlement is in its way.
+func (l *ledger) borrowing(q cache.Quota, a amount) (refusal scheduler.Verdict, aged bool) {
+	used := committed(q, a.resource)
+	if l.entitledTo(q, a.resource, used+a.value) {
+		return l.withinAged(q, a.resource, a.value), true
+	}
+	return over(borrowRefusal.AboutQuota(q).Because(borrowMessage(q)), a, used, l.entitlement(q, a.resource)), false
+}

@@ -1,0 +1,108 @@
+package evict
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/hook"
+)
+
+// consolidate moves tasks of any quota, and of no higher priority, to other nodes. It moves as few as it can.
+type consolidate struct{ job *store.Job }
+
+func (consolidate) action() string              { return Consolidate }
+func (consolidate) needsOffer() bool            { return false }
+func (consolidate) moves() bool                 { return true }
+func (consolidate) importance(*store.Job) int64 { return 0 }
+
+func (r consolidate) terms(j *store.Job) terms {
+	if j.Rank <= r.job.Priority {
+		return singly | whole
+	}
+	return 0
+}
+
+func (r consolidate) stock(to *stock, s *store.Store, quotas []*store.Quota) {
+	if quotas == nil {
+		quotas = s.Quotas()
+	}
+	for _, q := range quotas {
+		to.addTiersBelow(q, r.job.Priority, true)
+	}
+}
+
+func (consolidate) shared() (rule, ruleKey) { return nil, ruleKey{} }
+
+// idleEnough reports whether the whole cluster has room for some choice of the ask. Moving tasks adds none.
+func (s *search) idleEnough() bool {
+	for i := range s.ask.Choices() {
+		s.ask.Choose(i)
+		if s.totalEnough() {
+			return true
+		}
+	}
+	return false
+}
+
+// mayMove reports whether some node had room for a task when its shape was first asked about.
+func (s *search) mayMove(t *store.Task) bool {
+	ok, asked := s.movable[t.Shape]
+	if !asked {
+		ok = slices.ContainsFunc(s.store.Slots, func(n *store.Node) bool {
+			return s.reader.Read(n, store.Later).Fits(t.Shape) && n.Kind.Accepts(t.Shape)
+		})
+		s.movable[t.Shape] = ok
+	}
+	s.failure.Elsewhere = s.failure.Elsewhere || !ok
+	return ok
+}
+
+// moves returns where each victim would go with some of the ask's tasks placed, or false
+// if one has nowhere. For a rule that does not move its victims there is nothing to find.
+func (s *search) moves(placed []hook.Assignment) (moves []hook.Assignment, ok bool) {
+	if !s.rule.moves() {
+		return nil, true
+	}
+	defer s.store.Rollback(s.store.Mark())
+	byJob := groupedByJob(s.ask.Evicted())
+	for _, at := range placed {
+		s.store.TryPlace(at.Task, at.Node)
+	}
+	for _, tasks := range byJob {
+		homes, ok := s.Rehome(tasks)
+		if !ok {
+			s.failure.Elsewhere = true
+			return nil, false
+		}
+		for _, at := range homes {
+			s.store.Try(at.Task, store.Pending, nil)
+			s.store.TryPlaceAt(at.Task, at.Spot())
+		}
+		moves = append(moves, homes...)
+	}
+	return moves, true
+}
+
+// groupedByJob returns the tasks of each job together. Those that ask for most, which are hardest to place, come first.
+func groupedByJob(tasks []*store.Task) (groups [][]*store.Task) {
+	at := map[*store.Job]int{}
+	for _, t := range tasks {
+		if _, seen := at[t.Job]; !seen {
+			at[t.Job], groups = len(groups), append(groups, nil)
+		}
+		groups[at[t.Job]] = append(groups[at[t.Job]], t)
+	}
+	slices.SortStableFunc(groups, func(a, b []*store.Task) int {
+		return cmp.Compare(fractionOfNode(b[0]), fractionOfNode(a[0]))
+	})
+	return groups
+}
+
+// fractionOfNode returns the largest part of any of its node's resources that a task holds.
+func fractionOfNode(t *store.Task) (most float64) {
+	for _, a := range t.Shape.Request {
+		most = max(most, float64(a.Value)/float64(max(t.Node.Kind.Allocatable.At(a.ID), 1)))
+	}
+	return most
+}

@@ -1,0 +1,78 @@
+package evict
+
+import (
+	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/hook"
+)
+
+// Together returns the union of [Preempt] and [Reclaim] for a job. Each victim keeps its own action.
+func (*Planner) Together(j *store.Job) Source { return Source{lead: preempt{j}, rule: reclaim{j}} }
+
+// A lead is the first action of a union. Its victims leave before the other's pools are
+// asked for, so that those see the job's quota without them, and are spared at the end like any others.
+type lead struct {
+	rule rule
+	// victims counts its victims, which come first in the ask's.
+	victims int
+}
+
+// ruleOf returns the rule that takes a job's tasks.
+func (s *search) ruleOf(j *store.Job) rule {
+	if s.lead.rule != nil && s.lead.rule.terms(j) != 0 {
+		return s.lead.rule
+	}
+	return s.rule
+}
+
+func (s *search) actionOf(t *store.Task) string { return s.ruleOf(t.Job).action() }
+
+// runTogether searches a union. Both actions must have something to give.
+func (s *search) runTogether(first, second rule) draft {
+	s.enter(&everything)
+	if s.stock.size == 0 {
+		return draft{}
+	}
+	s.rule = first
+	pools := s.pools()
+	for i := range pools {
+		s.rule = first
+		if d := s.leadWith(&pools[i], second); d.found() {
+			return d
+		}
+		s.hooks.PoolFailed(&pools[i], first.action())
+	}
+	s.rule = second
+	return draft{}
+}
+
+// leadWith lets all that it can of one pool leave, and then searches for the second action's victims.
+func (s *search) leadWith(pool *hook.Pool, second rule) (d draft) {
+	first := s.rule
+	follow := func() bool {
+		s.rule, s.lead = second, lead{first, len(s.ask.Victims)}
+		d = s.run()
+		if !d.found() {
+			s.rule, s.lead = first, lead{}
+			s.enter(pool)
+		}
+		return d.found()
+	}
+	s.enter(pool)
+	start := s.mark()
+	allGone := true
+	for t := range s.inOrder {
+		if s.allowed(t) && !s.takeIfAccepted(t) {
+			// What cannot go beside these victims might in place of them.
+			allGone = allGone && !s.setRefused && !s.outOfTurn && t.Job.In[store.Leaving] == 0
+		}
+	}
+	if len(s.ask.Victims) == start.victims || follow() {
+		return d
+	}
+	s.undo(start)
+	// Victims that were of no use may also have used up a set filter's limit.
+	if (!allGone || s.setRefused) && s.failure.Relieved {
+		s.eachSet(s.allowedInOrder(), follow)
+	}
+	return d
+}
