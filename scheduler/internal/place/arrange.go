@@ -62,7 +62,7 @@ func (p *Placer) try(a *Ask, putAll func(*Ask) bool) bool {
 	if !p.admit(a) {
 		return false
 	}
-	if len(a.Tasks) > 1 && !p.exhaustive && !a.wantsCensus() && !p.totalRoom(a) {
+	if len(a.Tasks) > 1 && !p.exhaustive && a.Found.Census == nil && !p.totalRoom(a) {
 		return false
 	}
 	defer p.store.Rollback(p.store.Mark())
@@ -80,8 +80,7 @@ func (p *Placer) begin(a *Ask) []sliceCheck {
 // accepted reports whether a whole placement, which is in the trial, passes its checks.
 func (p *Placer) accepted(a *Ask, checks []sliceCheck) bool {
 	if !slicesHold(checks) {
-		// Where the tasks go, and so whether their slices come out whole, follows the room on every node.
-		a.Found.Related = true
+		a.Found.Unsteady = true
 		return false
 	}
 	if a.Hooks.CheckPlacement(&a.Request, p.placed) != nil {

@@ -44,6 +44,8 @@ type Ask struct {
 	patient bool
 	// wary says that some nodes come last for the job, and strict that they are left out for now.
 	wary, strict bool
+	// quiet says that a failure of the search in hand would not be why the job waits.
+	quiet bool
 
 	tasks []*store.Task
 	total []store.Amount
@@ -71,7 +73,7 @@ func (p *Placer) Ask(j *store.Job, attempt Attempt) *Ask {
 	a.rules.reset()
 	a.ruled = j.HasRules() || p.store.HasWatches() && p.watched(j)
 	a.patient = j.In[store.Running] == 0 && len(j.Claims) == 0 && !need.Extra
-	a.wary, a.strict = p.wary(j), false
+	a.wary, a.strict, a.quiet = p.wary(j), false, false
 	a.gather()
 	if len(a.Parts) > 1 && !a.Extra && a.Need > 1 {
 		p.sortParts(a.Parts)

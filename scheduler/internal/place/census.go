@@ -79,7 +79,14 @@ type Closest struct {
 	Until time.Time
 }
 
-func (a *Ask) wantsCensus() bool { return a.Found.Census != nil && !a.Found.Census.Taken }
+func (a *Ask) wantsCensus() bool { return a.Found.Census != nil && !a.Found.Census.Taken && !a.quiet }
+
+// quieten keeps failures out of the census, and returns what ends that.
+func (a *Ask) quieten() (restore func()) {
+	old := a.quiet
+	a.quiet = true
+	return func() { a.quiet = old }
+}
 
 // takeCensus counts the nodes by what keeps a task off them, and reports whether the findings wanted that.
 func (p *Placer) takeCensus(a *Ask, t *store.Task) bool {

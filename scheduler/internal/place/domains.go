@@ -49,7 +49,7 @@ func (p *Placer) putInDomains(a *Ask, tasks []*store.Task, t *topology) bool {
 func (a *Ask) noteTopology(t *topology) {
 	a.Found.Personal = true
 	a.Found.Until = timeline.Earliest(a.Found.Until, a.patientUntil(t))
-	a.Found.Anchored = !a.patient
+	a.Found.Unsteady = a.Found.Unsteady || a.Job.In[store.Running] > 0 && !a.patient
 }
 
 // allIn reports whether a domain, which may be of another layout, has every placed task.

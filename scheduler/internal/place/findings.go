@@ -23,8 +23,9 @@ type Findings struct {
 	PlacementRefused bool
 	// Related says that a constraint between tasks had a say, so that a change on any node may matter.
 	Related bool
-	// Anchored says that the tasks had to go where the job's running ones are, so that the labels of those nodes matter.
-	Anchored bool
+	// Unsteady says that a topology's outcome may change with any node, and not only with more
+	// room: it went by where the job's running tasks are, by whether slices came out whole, or by whether it would fit wider.
+	Unsteady bool
 	// Culprits says that a refusal of a node named the tasks that cause it.
 	Culprits bool
 	// Personal says that the job's own rules or labels had a say, so that another of its class might fare better.

@@ -75,9 +75,9 @@ func (p *Placer) fitInSets(a *Ask) bool {
 }
 
 func (p *Placer) fitStrictly(a *Ask, sets []*store.Domain) bool {
-	census := a.Found.Census
-	a.strict, a.Found.Census = true, nil
-	defer func() { a.strict, a.Found.Census = false, census }()
+	defer a.quieten()()
+	defer func() { a.strict = false }()
+	a.strict = true
 	return p.fitInAny(a, sets, p.fitInScope)
 }
 

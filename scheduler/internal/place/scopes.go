@@ -44,12 +44,11 @@ func (p *Placer) waitsForTighter(a *Ask) bool {
 	if !a.anyRules(func(r *groupRules) bool { return slices.ContainsFunc(r.topologies, waits) }) {
 		return false
 	}
-	found, view := *a.Found, a.View
-	a.patient, a.Found.Census = false, nil
-	defer func() { a.patient, a.Found.Census, a.View = true, found.Census, view }()
+	defer a.quieten()()
+	defer func(view store.View) { a.patient, a.View = true, view }(a.View)
+	a.patient = false
 	_, fits := p.Fit(a, store.Later)
-	// With less room it would no longer fit, and might evict.
-	a.Found.Related = a.Found.Related || fits
+	a.Found.Unsteady = a.Found.Unsteady || fits
 	return fits
 }
 
@@ -189,12 +188,23 @@ func (p *Placer) fitInScope(a *Ask) bool {
 // fitInJobDomain tries each domain of the job's topology for all of its groups together, the narrowest first.
 func (p *Placer) fitInJobDomain(a *Ask, t *topology) bool {
 	a.noteTopology(t)
-	required, census := a.required(t), a.Found.Census
+	required := a.required(t)
 	q := rank.RoomQuery{View: a.View, Layout: a.Scope.Within(t.home(required)).Split(t.levels()...)}
-	defer a.narrow(a.Scope)()
-	defer func() { a.Found.Census = census }()
-	// Only a failure at the required level says why the job waits.
-	a.Found.Census = nil
+	if p.fitBelow(a, t, q, required) {
+		return true
+	}
+	domains, closest := p.roomy(a, q, required)
+	p.placed = p.placed[:0]
+	if len(domains) == 0 && p.takeCensus(a, a.Parts[0].Tasks[0]) {
+		closest.Until, closest.Joins = a.patientUntil(t), t.placed() != nil
+		a.Found.Census.Closest = &closest
+	}
+	return p.fitInAny(a, domains, p.fitNear)
+}
+
+// fitBelow tries the levels that are narrower than the required one.
+func (p *Placer) fitBelow(a *Ask, t *topology, q rank.RoomQuery, required int) bool {
+	defer a.quieten()()
 	for depth := len(t.levels()); depth > required; depth-- {
 		domains, _ := p.roomy(a, q, depth)
 		domains = slices.DeleteFunc(domains, func(d *store.Domain) bool { return !t.allIn(d) })
@@ -205,13 +215,7 @@ func (p *Placer) fitInJobDomain(a *Ask, t *topology) bool {
 			return true
 		}
 	}
-	a.Found.Census, p.placed = census, p.placed[:0]
-	domains, closest := p.roomy(a, q, required)
-	if len(domains) == 0 && p.takeCensus(a, a.Parts[0].Tasks[0]) {
-		closest.Until, closest.Joins = a.patientUntil(t), t.placed() != nil
-		census.Closest = &closest
-	}
-	return p.fitInAny(a, domains, p.fitNear)
+	return false
 }
 
 // fitNear is arrange, and then again in each domain for tasks that are to be near each other.

@@ -117,7 +117,7 @@ func (d *Deps) addNodes(f *solve.Failure, now time.Time) {
 	}
 
 	// Where a gang's earlier tasks go follows the room on every node.
-	d.wakeIf(found.Unlike || found.RefusedInGang || found.PlacementRefused || found.Related || found.Anchored, AnyNode)
+	d.wakeIf(found.Unlike || found.RefusedInGang || found.PlacementRefused || found.Related || found.Unsteady, AnyNode)
 
 	// A hook that has not refused gives no hint of when it would steer a task elsewhere.
 	steers := len(hooks.Scorers)+len(hooks.Preferences) > 0
