@@ -92,8 +92,30 @@ func shortageReason(s place.Shortage) Reason {
 			devicesAre(name, s.Thousandths), thousandths(s.Most), thousandths(s.Value))
 	case s.Thousandths > s.Most*berth.WholeDevice*int64(s.Devices):
 		r.Message += fmt.Sprintf(": %s free, but at most %d whole on one node, and a task asks for %d", devicesAre(name, s.Thousandths), s.Most, s.Value)
+	case s.Most == 0:
+		r.Message += fmt.Sprintf(": none is free, and a task asks for %s", inUnits(name, s.Value))
+	default:
+		r.Message += fmt.Sprintf(": at most %s is free, and a task asks for %s", inUnits(name, s.Most), inUnits(name, s.Value))
+	}
+	if !share {
+		r.Requested, r.Limit = s.Value, s.Most
 	}
 	return r
+}
+
+// inUnits returns an amount as people write it: cores of CPU, and memory in the largest unit that keeps it exact.
+func inUnits(resource string, amount int64) string {
+	if resource == berth.CPU {
+		return thousandths(amount)
+	}
+	suffix := ""
+	for _, larger := range []string{"Ki", "Mi", "Gi", "Ti"} {
+		if resource != berth.Memory || amount%1024 != 0 {
+			break
+		}
+		amount, suffix = amount/1024, larger
+	}
+	return strconv.FormatInt(amount, 10) + suffix
 }
 
 // devicesAre returns the subject of a clause about so many thousandths of a resource: "1.3 GPUs are".

@@ -29,7 +29,7 @@ func (p *Placer) arrange(a *Ask) bool {
 	}
 
 	// What follows only moves tasks about, which cannot help like tasks that a single rule keeps.
-	if !a.ruled && !a.Job.HasRoles() || a.Need == 1 || !a.Found.Admitted || !a.Unlike() && !a.entangled() || !p.mayFit(a) {
+	if a.Need == 1 || !a.Found.Admitted || !a.Unlike() && !a.entangled() || !p.mayFit(a) {
 		return false
 	}
 

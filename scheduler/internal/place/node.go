@@ -184,8 +184,7 @@ func (p *Placer) hasRoom(t *store.Task, n *store.Node, view store.View) bool {
 func (a *Ask) barredBy(t *store.Task, n *store.Node, view store.View) *term {
 	terms := a.rulesOf(t, view).terms
 	for i := range terms {
-		// Later claims were made with this one in place, so they need no protection from it.
-		if terms[i].soft || terms[i].relation == ClaimSpread && t.Nominated == n {
+		if terms[i].soft || t.Nominated == n && terms[i].metByClaim(n) {
 			continue
 		}
 		if terms[i].penalty(n) == rank.Barred {

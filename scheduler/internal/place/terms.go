@@ -210,6 +210,12 @@ func (t *term) bars(d *store.Domain, count int, labelled bool) bool {
 	return count > 0
 }
 
+// metByClaim reports whether a task meets the term by having its claim on the node (G6). Later
+// claims were made with it in place, and it is near itself whatever has started elsewhere since.
+func (t *term) metByClaim(n *store.Node) bool {
+	return t.relation == ClaimSpread || t.relation == Near && t.self && t.tally.Layout.Leaf(n) != nil
+}
+
 // skewed reports whether a domain with so many tasks, and this one, is too far above the one with fewest.
 func (t *term) skewed(count int) bool {
 	least := t.tally.Least()
