@@ -41,7 +41,7 @@ func TestProtectedVictimsCostNothingUntilOneExpires(t *testing.T) {
 	h.submit(job("high", 1, 1, 1))
 	require.Equal(t, epoch.Add(time.Hour), h.cycle().NextWake)
 	require.Equal(t, `job "high" is waiting: cannot preempt job "low": it is in its cooldown until 2026-01-01T01:00:00Z; `+
-		`on 2 nodes, insufficient gpu; cannot preempt: the victims that may go would not make room [no-victims]`, h.Explain("high").String())
+		`on 2 nodes, insufficient gpu: none is free, and a task asks for 1; cannot preempt: the victims that may go would not make room [no-victims]`, h.Explain("high").String())
 	before := h.metric("attempts_total")
 	for range 10 {
 		h.submit(berth.Job{Name: "noise", Groups: []berth.Group{{Count: 1, Request: berth.Resources{"cpu": 1}}}})

@@ -30,7 +30,7 @@ func Example() {
 	// Output:
 	// start train-0 on n1
 	// start train-1 on n1
-	// on 1 node, insufficient nvidia.com/gpu
+	// on 1 node, insufficient nvidia.com/gpu: none is free, and a task asks for 4
 }
 
 func check(err error) {

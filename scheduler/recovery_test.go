@@ -78,7 +78,7 @@ func TestAFailedRequeueIsExplainedAndEarnsNoDelay(t *testing.T) {
 	h.report(h.after(time.Minute).Evictions[0].Report(scheduler.EvictionFailed))
 	require.Equal(t, h.now.Add(time.Second), h.cycle().NextWake)
 	require.Equal(t, `job "high" is waiting: cannot requeue job "low": its last eviction failed, and it is left alone until 2026-01-01T00:01:01Z [eviction-failed]; `+
-		`on 1 node, insufficient gpu; cannot requeue: the victims that may go would not make room [no-victims]`, h.Explain("high").String())
+		`on 1 node, insufficient gpu: none is free, and a task asks for 1; cannot requeue: the victims that may go would not make room [no-victims]`, h.Explain("high").String())
 	require.Equal(t, []string{"low-0"}, evicted(h.after(time.Second)))
 }
 
@@ -91,6 +91,6 @@ func TestAQuotaThatHasTheWholeClusterIsNotSaidToBorrow(t *testing.T) {
 	h.start()
 	h.submit(job("high", 1, 1, 2))
 	h.cycle()
-	require.Equal(t, `job "high" is waiting: on 1 node, insufficient gpu; cannot preempt: the victims that may go would not make room [no-victims]`,
+	require.Equal(t, `job "high" is waiting: on 1 node, insufficient gpu: none is free, and a task asks for 2; cannot preempt: the victims that may go would not make room [no-victims]`,
 		h.Explain("high").String())
 }

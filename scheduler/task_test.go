@@ -178,7 +178,8 @@ func TestExplainCountsNodesByWhatKeepsTheJobOff(t *testing.T) {
 		require.NoError(t, h.SetNode(n))
 	}
 	h.cycle()
-	require.Equal(t, `job "j" is waiting: on 2 nodes, insufficient gpu; on 1 node, the node selector does not match; `+
+	require.Equal(t, `job "j" is waiting: on 2 nodes, insufficient gpu: at most 1 is free, and a task asks for 2; `+
+		`on 1 node, the node selector does not match; `+
 		`on 1 node, a taint is not tolerated; on 1 node, the node is cordoned; `+
 		`cannot preempt: no preemptible task of lower priority runs beside it [no-victims]`, h.Explain("j").String())
 	require.Equal(t, scheduler.Unknown, h.Explain("nobody").State)

@@ -4,4 +4,5 @@ tiers:
       - name: licence
         arguments: {seats: 2}
       - name: budget
+      - name: fabric
       - name: binpack
