@@ -1,7 +1,41 @@
 package place
 
-import "github.com/berth/berth/internal/store"
+import (
+	"slices"
 
-func (p *Placer) wary(*store.Job) bool                 { return false }
-func (p *Placer) lateness(*Ask, *store.Node) int       { return 0 }
-func (p *Placer) lastResorts(*store.Job) []*store.Node { return nil }
+	"github.com/berth/berth/internal/store"
+)
+
+// wary reports whether some nodes come last for a job: those on which its binds have failed, and suspect ones.
+func (p *Placer) wary(j *store.Job) bool { return len(j.FailedNodes()) > 0 || p.store.AnySuspect() }
+
+// lateness is zero for most nodes. A suspect one comes after those, and then the ones on
+// which the job has failed, the longest ago first. So a job that fails everywhere tries each node in turn.
+func (p *Placer) lateness(a *Ask, n *store.Node) int {
+	if !a.wary {
+		return 0
+	}
+	if failed := a.Job.FailedOn(n); failed > 0 {
+		return 1 + failed
+	}
+	if p.store.Suspect(n) {
+		return 1
+	}
+	return 0
+}
+
+// lastResorts returns the nodes whose lateness for a job is not zero.
+func (p *Placer) lastResorts(j *store.Job) []*store.Node {
+	nodes := p.store.Suspects()
+	for _, name := range j.FailedNodes() {
+		if n := p.store.Node(name); n != nil && !p.store.Suspect(n) {
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}
+
+// claimsLate reports whether the job has a claim on a node that comes last, as a failed bind leaves.
+func (p *Placer) claimsLate(a *Ask) bool {
+	return a.wary && slices.ContainsFunc(a.Job.Claims, func(t *store.Task) bool { return p.lateness(a, t.Nominated) > 0 })
+}

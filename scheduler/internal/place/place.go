@@ -83,11 +83,12 @@ func (p *Placer) fitStrictly(a *Ask, sets []*store.Domain) bool {
 
 // FitClaims is Fit for a job whose own claims have been lifted. It tries the claimed
 // tasks first, and as a last resort exactly where they were claimed. A job that
-// chose a domain or a set tries that first, since its victims were evicted there.
+// chose a domain or a set tries that first, since its victims were evicted there, unless a bind failed there.
 func (p *Placer) FitClaims(a *Ask, view store.View) ([]hook.Assignment, bool) {
 	a.View = view
 	chose := a.ruled || len(a.Hooks.NodeSets) > 0
-	if chose && p.HoldsClaims(a, view) {
+	stays := chose && !p.claimsLate(a)
+	if stays && p.HoldsClaims(a, view) {
 		return p.placed, true
 	}
 	claimed := a.claimed()
@@ -103,7 +104,7 @@ func (p *Placer) FitClaims(a *Ask, view store.View) ([]hook.Assignment, bool) {
 			return placed, true
 		}
 	}
-	ok := !chose && p.HoldsClaims(a, view)
+	ok := !stays && p.HoldsClaims(a, view)
 	return p.placed, ok
 }
 

@@ -345,3 +345,25 @@ func TestAShareTakesTheDeviceWithTheHighestScore(t *testing.T) {
 	r.hooks.DeviceScorers = fn(r, func(d hook.Device) float64 { return float64(min(d.Index, 1)) })
 	require.Equal(t, map[string][]int{"gpu": {1}}, r.fit(j, store.Now)[0].Devices.Map())
 }
+
+func TestNodesOnWhichBindsFailedComeLast(t *testing.T) {
+	for name, c := range map[string]struct {
+		topology *berth.Topology
+		want     string
+	}{
+		"plain":    {nil, "a b c a b"},
+		"one rack": {&berth.Topology{Required: "rack"}, "a b c a b"},
+	} {
+		r := newRig(t, "r/a:1 s/b:2 s/c:3")
+		j := r.job(berth.Job{Topology: c.topology, Groups: groups(group(1, 1))})
+		var tried []hook.Assignment
+		for range 5 {
+			at := r.fit(j, store.Now)[0]
+			tried = append(tried, at)
+			r.DropClaims(j, store.CauseBound)
+			r.Bind(at.Task, at.Node)
+			r.Report(j.Name, at.Task.ID, at.Task.Token, store.BindFailed)
+		}
+		require.Equal(t, c.want, nodesOf(tried), name)
+	}
+}

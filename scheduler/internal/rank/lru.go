@@ -71,6 +71,3 @@ func (c *LRU[K, V]) Forget(stale func(K) bool) {
 		return drop
 	})
 }
-
-// Shelf is [LRU].
-type Shelf[K comparable, V any] = LRU[K, V]

@@ -11,7 +11,7 @@ import (
 // Invariant: unless read is negative, the tree has taken in the table's log up to that
 // entry. A hook that fails leaves read as it was, so the rest is taken in next time.
 type ranking struct {
-	Tree
+	tournament
 	read int
 	// updates counts the times that it began to change, and bytes is its weight in the cache.
 	updates, bytes int

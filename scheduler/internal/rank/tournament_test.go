@@ -15,7 +15,7 @@ import (
 )
 
 // Nodes come and go under many names, so that slots are reused between refreshes.
-func TestATreeRanksAsASortDoes(t *testing.T) {
+func TestATournamentRanksAsASortDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := store.New()
 		size := s.Pin("size").ID
@@ -25,7 +25,7 @@ func TestATreeRanksAsASortDoes(t *testing.T) {
 			}
 			return n.Kind.Allocatable.At(size)
 		}
-		var tree Tree
+		var tree tournament
 		name := rapid.Map(rapid.IntRange(0, 30), func(i int) string { return fmt.Sprint(i) })
 		for range rapid.IntRange(1, 20).Draw(t, "refreshes") {
 			for range rapid.IntRange(0, 20).Draw(t, "changes") {
@@ -39,7 +39,11 @@ func TestATreeRanksAsASortDoes(t *testing.T) {
 			slices.SortFunc(want, func(a, b *store.Node) int {
 				return cmp.Or(cmp.Compare(key(b), key(a)), strings.Compare(a.Name, b.Name))
 			})
-			tree.Refresh(s, key)
+			tree.begin(s)
+			for n := s.Newest; n != nil && n.Version > tree.version; n = n.Older {
+				tree.set(n, key(n))
+			}
+			tree.version = s.Version()
 			require.True(t, slices.Equal(want, slices.Collect(tree.Walk(s))))
 		}
 	})

@@ -7,16 +7,12 @@ import (
 	"github.com/berth/berth/internal/store"
 )
 
-// A Tree is a tournament among nodes: the highest key wins, then Tie, then the smallest name.
+// A tournament is among nodes: the highest key wins, then the smallest name.
 // Only those in the running have a leaf, so a tree of few stays in the processor's cache.
 //
 // Invariant: a node's key is that of its state at some version no older than
 // the tree's own. So only the nodes that have changed since need be asked about again.
-type Tree struct {
-	// Tie, unless nil, is negative if the first of two slots with equal keys wins.
-	// It must depend only on what was known when their keys were last asked for.
-	Tie func(a, b int32) int
-
+type tournament struct {
 	// running has a bit for each slot that has a leaf, and leafOf has its number.
 	running []uint64
 	leafOf  []int32
@@ -35,17 +31,8 @@ type leaf struct {
 	slot int32
 }
 
-// Refresh brings the tree up to date, by a key that depends on nothing but the node.
-func (t *Tree) Refresh(s *store.Store, key func(*store.Node) int64) {
-	t.begin(s)
-	for n := s.Newest; n != nil && n.Version > t.version; n = n.Older {
-		t.set(n, key(n))
-	}
-	t.version = s.Version()
-}
-
 // begin prepares the tree for changes of the store's nodes.
-func (t *Tree) begin(s *store.Store) {
+func (t *tournament) begin(s *store.Store) {
 	t.order = s.Order()
 	if len(t.leafOf) < len(s.Slots) {
 		t.leafOf = append(t.leafOf, make([]int32, len(s.Slots)-len(t.leafOf))...)
@@ -54,14 +41,14 @@ func (t *Tree) begin(s *store.Store) {
 }
 
 // empty puts every node out of the running.
-func (t *Tree) empty() {
+func (t *tournament) empty() {
 	clear(t.running)
 	t.leaves, t.free, t.winners = nil, nil, nil
 }
 
-func (t *Tree) runs(slot int32) bool { return t.running[slot>>6]>>(slot&63)&1 != 0 }
+func (t *tournament) runs(slot int32) bool { return t.running[slot>>6]>>(slot&63)&1 != 0 }
 
-func (t *Tree) set(n *store.Node, key int64) {
+func (t *tournament) set(n *store.Node, key int64) {
 	if key == None {
 		t.withdraw(n.Slot)
 		return
@@ -77,13 +64,13 @@ func (t *Tree) set(n *store.Node, key int64) {
 		t.replay(k, true)
 	case key > old:
 		t.promote(k)
-	case key < old || t.Tie != nil:
+	case key < old:
 		t.replay(k, false)
 	}
 }
 
 // enter gives a slot a leaf, with no key yet.
-func (t *Tree) enter(slot int32) {
+func (t *tournament) enter(slot int32) {
 	if len(t.free) == 0 {
 		t.double()
 	}
@@ -92,7 +79,7 @@ func (t *Tree) enter(slot int32) {
 	t.running[slot>>6] |= 1 << (slot & 63)
 }
 
-func (t *Tree) double() {
+func (t *tournament) double() {
 	old := t.leaves
 	size := max(2*len(old), 16)
 	t.leaves, t.winners, t.free = make([]leaf, size), make([]int32, size), make([]int32, 0, size-len(old))
@@ -106,13 +93,13 @@ func (t *Tree) double() {
 }
 
 // withdraw puts a slot out of the running.
-func (t *Tree) withdraw(slot int32) {
+func (t *tournament) withdraw(slot int32) {
 	if t.runs(slot) {
 		t.leave(slot)
 	}
 }
 
-func (t *Tree) leave(slot int32) {
+func (t *tournament) leave(slot int32) {
 	k := t.leafOf[slot]
 	t.leaves[k].key, t.free = None, append(t.free, k)
 	t.running[slot>>6] &^= 1 << (slot & 63)
@@ -122,7 +109,7 @@ func (t *Tree) leave(slot int32) {
 
 // replay plays a leaf's matches again, as far up as it can make a difference.
 // A slot with a new name has moved in the order of names, so all of them can.
-func (t *Tree) replay(k int32, all bool) {
+func (t *tournament) replay(k int32, all bool) {
 	best := k
 	for i := len(t.leaves) + int(k); i > 1; i /= 2 {
 		best = t.better(best, t.winner(i^1))
@@ -134,7 +121,7 @@ func (t *Tree) replay(k int32, all bool) {
 }
 
 // promote lets a leaf whose key has risen take the matches that it now wins. It keeps those that it had won.
-func (t *Tree) promote(k int32) {
+func (t *tournament) promote(k int32) {
 	if t.winners[1] == k {
 		return
 	}
@@ -143,14 +130,14 @@ func (t *Tree) promote(k int32) {
 	}
 }
 
-func (t *Tree) winner(i int) int32 {
+func (t *tournament) winner(i int) int32 {
 	if i >= len(t.leaves) {
 		return int32(i - len(t.leaves))
 	}
 	return t.winners[i]
 }
 
-func (t *Tree) better(a, b int32) int32 {
+func (t *tournament) better(a, b int32) int32 {
 	if ka, kb := t.leaves[a].key, t.leaves[b].key; ka > kb {
 		return a
 	} else if ka < kb {
@@ -159,18 +146,11 @@ func (t *Tree) better(a, b int32) int32 {
 	return t.tieBreak(a, b)
 }
 
-func (t *Tree) tieBreak(a, b int32) int32 {
+func (t *tournament) tieBreak(a, b int32) int32 {
 	if t.leaves[a].key == None {
 		return min(a, b)
 	}
 	x, y := t.leaves[a].slot, t.leaves[b].slot
-	if t.Tie != nil {
-		if c := t.Tie(x, y); c < 0 {
-			return a
-		} else if c > 0 {
-			return b
-		}
-	}
 	if t.order[x] < t.order[y] {
 		return a
 	}
@@ -178,7 +158,7 @@ func (t *Tree) tieBreak(a, b int32) int32 {
 }
 
 // Best returns the winner of a refreshed tree, or nil if every node is out.
-func (t *Tree) Best(s *store.Store) *store.Node {
+func (t *tournament) Best(s *store.Store) *store.Node {
 	if len(t.free) == len(t.leaves) {
 		return nil
 	}
@@ -187,7 +167,7 @@ func (t *Tree) Best(s *store.Store) *store.Node {
 
 // Walk yields the nodes of a refreshed tree that are in the running, best first.
 // The tree must not change meanwhile.
-func (t *Tree) Walk(s *store.Store) iter.Seq[*store.Node] {
+func (t *tournament) Walk(s *store.Store) iter.Seq[*store.Node] {
 	return func(yield func(*store.Node) bool) {
 		best := t.Best(s)
 		if best == nil || !yield(best) {
@@ -215,4 +195,4 @@ func (t *Tree) Walk(s *store.Store) iter.Seq[*store.Node] {
 }
 
 // Bytes returns about how much memory the tree takes.
-func (t *Tree) Bytes() int { return 4*len(t.leafOf) + 24*len(t.leaves) }
+func (t *tournament) Bytes() int { return 4*len(t.leafOf) + 24*len(t.leaves) }
