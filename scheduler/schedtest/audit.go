@@ -20,6 +20,8 @@ type Cycle struct {
 	Binds []scheduler.Bind
 	// Displacements are its new evictions, in the order in which they were decided.
 	Displacements []Displacement
+	// Stops are those of its evictions that follow from a call: of tasks that were removed, suspended or restarted.
+	Stops []scheduler.Eviction
 	// Dropped are the claims that ended in the cycle, by a bind or otherwise.
 	Dropped []Task
 	// First says that it is the first cycle of a history.
@@ -33,16 +35,16 @@ type Cycle struct {
 // A Displacement is the tasks that one action evicts together for one job.
 type Displacement struct {
 	Action scheduler.Action
-	// For is the job that gets the room. For [scheduler.Release] it is the victims' own.
+	// For is the job that gets the room. If that is nobody, as for [scheduler.Release], it is the victims' own.
 	For     string
 	Victims []Task
+	// Forced says that nothing protects the victims: it was asked for, or the deadline of a drain has come.
+	Forced bool
 	// Before are the books just before, without the claims that the cycle dropped.
 	Before *Books
 
 	// together are the victims, with those that other actions take for the job at the same time.
 	together []Task
-	// forced says that no filter has a say.
-	forced bool
 }
 
 // An act is a bind, an eviction or a claim of a plan. Their tokens give their order.
@@ -56,15 +58,18 @@ type act struct {
 type audit struct {
 	Cycle
 	*policy
-	// seq is that of the plan before, and stored includes this plan.
+	// seq is that of the plan before, and statuses include this plan's.
 	seq       uint64
-	stored    *scheduler.Stored
+	statuses  map[string]scheduler.Status
 	restarted bool
 	acts      []act
 }
 
 func (a *audit) run() *Failure {
-	return first(a.checkRepeats, a.collectActs, a.learnDevices, a.dropClaims, a.applyActs, a.checkGangs, a.checkSlices, a.checkDisplacements, a.checkCircles, a.checkClaims, a.checkStatuses)
+	return first(
+		a.checkRepeats, a.collectActs, a.learnDevices, a.learnHeldRoom, a.dropClaims, a.applyActs,
+		a.checkGangs, a.checkSlices, a.checkDisplacements, a.checkCircles, a.checkClaims, a.checkStatuses, a.checkStops,
+	)
 }
 
 func first(checks ...func() *Failure) *Failure {
@@ -121,12 +126,20 @@ func (a *audit) collectActs() *Failure {
 		}
 	}
 	for _, e := range a.Plan.Evictions {
-		if uint64(e.Attempt) > a.seq {
+		if uint64(e.Attempt) <= a.seq {
+			continue
+		}
+		if issued, f := a.issue(e); f != nil {
+			return f
+		} else if !issued {
 			a.acts = append(a.acts, act{e, cache.Leaving, nil})
 		}
 	}
 	for _, n := range a.Plan.Nominations {
 		status := a.status(n.Job, n.Task)
+		if ahead := find(a.statuses[n.Job].Ahead, func(s *scheduler.TaskStatus) bool { return s.ID == n.Task }); ahead != nil {
+			status = *ahead
+		}
 		if status.Phase != scheduler.PhaseClaimed || status.Node != n.Node || uint64(status.Attempt) <= a.seq {
 			return broke(G6, "%s/%s is nominated to %s, and its status shows no such new claim", n.Job, n.Task, n.Node)
 		}
@@ -142,7 +155,7 @@ func (a *audit) collectActs() *Failure {
 }
 
 func (a *audit) status(job, task string) scheduler.TaskStatus {
-	if t := find(a.stored.Statuses[job].Tasks, func(t *scheduler.TaskStatus) bool { return t.ID == task }); t != nil {
+	if t := find(a.statuses[job].Tasks, func(t *scheduler.TaskStatus) bool { return t.ID == task }); t != nil {
 		return *t
 	}
 	return scheduler.TaskStatus{}
@@ -157,6 +170,8 @@ func (a *audit) applyActs() *Failure {
 			f = broke(G1, "the plan acts on %s/%s, which does not exist", x.Job, x.Task)
 		case x.to == cache.Leaving:
 			f = a.evict(t, x, i > 0 && a.acts[i-1].to == cache.Leaving)
+		case x.to == cache.Claimed && t.Phase == cache.Leaving && (t.action == scheduler.Drain || t.action == consolidate):
+			f = a.place(a.After.claimAhead(t.Job, t.Group, t.ID), x)
 		default:
 			f = a.place(t, x)
 		}
@@ -182,15 +197,17 @@ func (a *audit) applyActs() *Failure {
 
 // forAnother reports whether an action makes room for some other job.
 func forAnother(action scheduler.Action) bool {
-	return action == scheduler.Preempt || action == scheduler.Reclaim || action == scheduler.Requeue || action == "consolidate"
+	return action == scheduler.Preempt || action == scheduler.Reclaim || action == scheduler.Requeue || action == consolidate
 }
+
+const consolidate = scheduler.Action("consolidate")
 
 func (a *audit) place(t *Task, x act) *Failure {
 	b, verb, guarantee := a.After, "bound", G1
 	if x.to == cache.Claimed {
 		verb, guarantee = "nominated", G4
 	}
-	if t.Phase != cache.Pending {
+	if t.Phase != cache.Pending || b.Job(t.Job).Halted() {
 		return broke(G1, "%s is %s to %s, and is not waiting", t.name(), verb, x.Node)
 	}
 	if !b.Accepts(x.Node, t) {
@@ -243,7 +260,10 @@ func (a *audit) evict(t *Task, x act, followsEviction bool) *Failure {
 		return broke(G2, "%s is bound and evicted by one plan", t.name())
 	}
 	beneficiary := x.For
-	if x.Action == scheduler.Release {
+	if declared := cmp.Or(a.After.Group(t).Grace, a.After.Job(t.Job).Grace); x.Grace != declared {
+		return broke(Stop, "the eviction of %s has a grace of %v, and it has declared %v", t.name(), x.Grace, declared)
+	}
+	if !forAnother(x.Action) {
 		beneficiary = x.Job
 	}
 	last := len(a.Displacements) - 1
@@ -251,9 +271,11 @@ func (a *audit) evict(t *Task, x act, followsEviction bool) *Failure {
 		a.Displacements = append(a.Displacements, Displacement{Action: x.Action, For: beneficiary, Before: a.After.Clone()})
 		last++
 	}
-	a.Displacements[last].Victims = append(a.Displacements[last].Victims, *t)
+	d := &a.Displacements[last]
+	d.Victims = append(d.Victims, *t)
+	d.Forced = d.Forced || x.Action == scheduler.Requested || x.Action == scheduler.Drain && a.After.overdue(t.Node, a.Now)
 	a.After.leave(t)
-	t.eviction, t.leftAt = x.Attempt, a.Now
+	t.action, t.eviction, t.leftAt = x.Action, x.Attempt, a.Now
 	return nil
 }
 
@@ -268,7 +290,7 @@ func (a *audit) checkGangs() *Failure {
 			return broke(G2, "%s/%s is bound, and its gang is %d below its minimum", x.Job, x.Task, missing)
 		case x.to == cache.Leaving && missing > 0 && running > 0:
 			return broke(G2, "%s/%s is evicted, and its gang runs on %d below its minimum", x.Job, x.Task, missing)
-		case x.to == cache.Claimed && !b.reaches(x.Job, cache.Claimed):
+		case x.to == cache.Claimed && claimed == len(b.Claims(x.Job)) && !b.reaches(x.Job, cache.Claimed):
 			return broke(G2, "job %s has %d claims, and is %d below its minimum", x.Job, claimed, missing)
 		}
 	}
@@ -316,22 +338,33 @@ var circleRule = false
 
 func (a *audit) checkDisplacements() *Failure {
 	for _, d := range a.Displacements {
-		j := d.Before.Job(d.For)
-		switch {
-		case j == nil || j.Removed || d.Before.Missing(d.For) <= 0:
-			return broke(G4, "%s evicts for job %q, which is not below its minimum", d.Action, d.For)
-		case d.Action == scheduler.Release && a.Now.Sub(j.ShortSince) < a.ClaimTimeout:
-			return broke(G4, "job %s is released after only %v below its minimum", d.For, a.Now.Sub(j.ShortSince))
-		case d.Action != scheduler.Release && !slices.Contains(a.Evicting, string(d.Action)):
-			return broke(G4, "the action %q evicts, and is not turned on", d.Action)
-		case d.Action != scheduler.Release && !a.did(d.For, cache.Claimed):
-			return broke(G4, "%s evicts for job %s, which is not nominated", d.Action, d.For)
+		if f := a.checkPurpose(d); f != nil {
+			return f
 		}
 		for _, v := range d.Victims {
-			if why := a.illegal(d, j, v); why != "" {
+			if why := a.illegal(d, d.Before.Job(d.For), v); why != "" {
 				return broke(G3, "%s evicts %s for job %s, and %s", d.Action, v.name(), d.For, why)
 			}
 		}
+	}
+	return nil
+}
+
+// checkPurpose holds that a displacement is of use.
+func (a *audit) checkPurpose(d Displacement) *Failure {
+	switch j := d.Before.Job(d.For); {
+	case d.Action == scheduler.Requested:
+	case d.Action == scheduler.Drain:
+		return a.checkDrain(d)
+	case j == nil || j.Removed || d.Before.Missing(d.For) <= 0:
+		return broke(G4, "%s evicts for job %q, which is not below its minimum", d.Action, d.For)
+	case d.Action == scheduler.Release && a.Now.Sub(j.ShortSince) < a.ClaimTimeout:
+		return broke(G4, "job %s is released after only %v below its minimum", d.For, a.Now.Sub(j.ShortSince))
+	case d.Action == scheduler.Release:
+	case !slices.Contains(a.Evicting, string(d.Action)):
+		return broke(G4, "the action %q evicts, and is not turned on", d.Action)
+	case !a.did(d.For, cache.Claimed):
+		return broke(G4, "%s evicts for job %s, which is not nominated", d.Action, d.For)
 	}
 	return nil
 }
@@ -344,14 +377,18 @@ func (a *audit) did(job string, to cache.Phase) bool {
 func (a *audit) illegal(d Displacement, beneficiary *Job, v Task) string {
 	owner := d.Before.Job(v.Job)
 	switch {
+	case d.Forced:
 	case owner.NonPreemptible:
 		return "it is not preemptible"
 	case v.ShieldedUntil.After(a.Now):
 		return "it is shielded after a failed eviction"
-	case d.Action == scheduler.Release:
-		return ""
+	case !forAnother(d.Action):
 	case owner == beneficiary:
 		return "it is that job's own"
+	case d.Action == consolidate && !slices.ContainsFunc(a.After.Claims(v.Job), func(claim *Task) bool { return claim.ID == v.ID }):
+		return "it gets no claim elsewhere"
+	case d.Action == consolidate && owner.Priority <= beneficiary.Priority:
+	case d.Action == scheduler.Preempt && owner.Quota == beneficiary.Quota && owner.Priority == beneficiary.Priority && d.takesExtrasOf(v.Job):
 	case d.Action == scheduler.Preempt && owner.Quota != beneficiary.Quota:
 		return "it is of another quota"
 	case d.Action == scheduler.Reclaim && owner.Quota == beneficiary.Quota:
@@ -367,15 +404,24 @@ func (a *audit) illegal(d Displacement, beneficiary *Job, v Task) string {
 	return ""
 }
 
+// takesExtrasOf reports whether the job keeps its minimum.
+func (d Displacement) takesExtrasOf(job string) bool {
+	b := d.Before.Clone()
+	for _, v := range d.Victims {
+		b.Task(v.Job, v.ID).Phase = cache.Leaving
+	}
+	return b.Missing(job) <= 0
+}
+
 // checkStatuses holds that what the host has stored is what the books say, so that a restart can go on from it.
 func (a *audit) checkStatuses() *Failure {
 	b := a.After
-	if len(a.stored.Statuses) != len(b.Jobs) {
-		return broke(G9, "%d statuses are stored for %d jobs", len(a.stored.Statuses), len(b.Jobs))
+	if len(a.statuses) != len(b.Jobs) {
+		return broke(G9, "%d statuses are stored for %d jobs", len(a.statuses), len(b.Jobs))
 	}
 	for i := range b.Jobs {
 		j := &b.Jobs[i]
-		status, ok := a.stored.Statuses[j.Name]
+		status, ok := a.statuses[j.Name]
 		if b.Missing(j.Name) <= 0 && status.Backoff == nil {
 			// Only after a failure does it take confirmed binds to make a gang whole.
 			j.ShortSince, j.intact = time.Time{}, b.Count(j.Name, cache.Running) > 0
@@ -383,6 +429,8 @@ func (a *audit) checkStatuses() *Failure {
 		switch {
 		case !ok || status.Removed != j.Removed || len(status.Tasks) != b.Count(j.Name)-b.Count(j.Name, cache.Pending):
 			return broke(G9, "the stored status of job %s is out of date: %+v", j.Name, status)
+		case !j.Removed && (status.Failed != j.Failed() || status.Suspended != j.Suspended || len(status.Ahead) != len(b.Claims(j.Name))-b.Count(j.Name, cache.Claimed)):
+			return broke(G9, "job %s has had %d failures, and its stored status does not fit that or its claims: %+v", j.Name, j.exits, status)
 		case !status.StartedAt.Equal(j.StartedAt) && b.Count(j.Name, cache.Running) > 0:
 			return broke(G9, "job %s started at %v, and its status says %v", j.Name, j.StartedAt, status.StartedAt)
 		case !status.ShortSince.Equal(j.ShortSince):
@@ -394,7 +442,11 @@ func (a *audit) checkStatuses() *Failure {
 		j.RequeueNotBefore, j.BackoffUntil, j.shaken = status.RequeueNotBefore, until(status.Backoff), false
 		for t := range b.TasksOf(j.Name) {
 			s := a.status(j.Name, t.ID)
-			if t.ShieldedUntil = until(s.Backoff); !agrees(t, s) {
+			t.ShieldedUntil = until(s.Backoff)
+			if s.Exit != nil {
+				t.countedFor = s.Exit.Grace + a.ClaimTimeout<<min(s.Exit.Timeouts, 20)
+			}
+			if !agrees(t, s) {
 				return broke(G9, "%s is %q on %q since %v, and its stored status is %+v", t.name(), phaseName(t.Phase), t.Node, t.Since, s)
 			}
 		}
@@ -407,7 +459,7 @@ func (a *audit) requeued(job string) bool {
 }
 
 func agrees(t *Task, s scheduler.TaskStatus) bool {
-	return s.Phase == phaseName(t.Phase) && s.Node == t.Node && s.Since.Equal(t.Since) && s.Surplus == t.Surplus &&
+	return s.Phase == phaseName(t.Phase) && s.Node == t.Node && s.Since.Equal(t.Since) && s.Surplus == t.Surplus && s.Void == t.void &&
 		(t.Node == "" || sameAmounts(s.Request, t.Request) && sameAmounts(s.Share, t.Share)) &&
 		(!t.Placed() || s.Devices == nil || sameDevices(s.Devices, t.Devices)) && (s.Exit == nil || s.Exit.Since.Equal(t.leftAt))
 }

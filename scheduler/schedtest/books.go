@@ -50,6 +50,11 @@ type Job struct {
 	intact bool
 	// unset says that the host has not set the job since a restart.
 	unset bool
+	// exits counts its failures. crashedUnset says that the last came while it was unset.
+	exits        int
+	crashedUnset bool
+	// restarting says that the gang has begun to restart since the last cycle.
+	restarting bool
 	// shaken says that something since the last cycle allows its claims to be dropped.
 	shaken bool
 }
@@ -70,6 +75,8 @@ type Task struct {
 	ShieldedUntil time.Time
 	// Surplus says that the job no longer has the task, which is leaving.
 	Surplus bool
+	// Ahead says that this is no task, but the claim for the next run of one that is still leaving.
+	Ahead bool
 
 	// labels and avoid are those of a foreign task, or the last that a surplus one had.
 	labels map[string]string
@@ -79,12 +86,14 @@ type Task struct {
 	// adopted says that the host found the task running.
 	adopted bool
 	// token is the bind's or the claim's. For a task that the host found running, it is a lower bound.
-	token scheduler.Attempt
-	// eviction is the token of an eviction that has not been confirmed.
-	eviction    scheduler.Attempt
+	token       scheduler.Attempt
 	unconfirmed bool
-	leftAt      time.Time
 	promise     int
+	// moving says that the claim was made ahead, and requested that the host has asked for an eviction.
+	moving, requested bool
+	// provisional says that it has finished unless its gang has not, and void that a named task's finish counts for nothing.
+	provisional, void bool
+	departure
 }
 
 // Placed reports whether the task holds room on its node.
@@ -111,18 +120,28 @@ func (b *Books) Job(name string) *Job {
 
 // Task returns a job's task, or nil.
 func (b *Books) Task(job, id string) *Task {
-	return find(b.Tasks, func(t *Task) bool { return t.ID == id && t.Job == job })
+	return find(b.Tasks, func(t *Task) bool { return t.ID == id && t.Job == job && !t.Ahead })
 }
 
 // TasksOf yields the job's tasks that are in one of the phases, or all of them if none is given.
 func (b *Books) TasksOf(job string, phases ...cache.Phase) iter.Seq[*Task] {
 	return func(yield func(*Task) bool) {
 		for i := range b.Tasks {
-			if t := &b.Tasks[i]; t.Job == job && (len(phases) == 0 || slices.Contains(phases, t.Phase)) && !yield(t) {
+			if t := &b.Tasks[i]; t.Job == job && !t.Ahead && (len(phases) == 0 || slices.Contains(phases, t.Phase)) && !yield(t) {
 				return
 			}
 		}
 	}
+}
+
+// Claims returns the job's claims, with those that are made ahead.
+func (b *Books) Claims(job string) (claims []*Task) {
+	for i := range b.Tasks {
+		if t := &b.Tasks[i]; t.Phase == cache.Claimed && t.Job == job {
+			claims = append(claims, t)
+		}
+	}
+	return claims
 }
 
 // Count returns how many tasks [Books.TasksOf] yields.

@@ -30,6 +30,8 @@ func (b *Books) repeats(step script.Step) bool {
 		return same(b.Node(step.SetNode.Name), step.SetNode)
 	case step.SetQuota != nil:
 		return same(b.Quota(step.SetQuota.Name), step.SetQuota)
+	case step.Evict != nil, step.Notify != nil:
+		return true
 	case step.SetJob != nil:
 		j := b.Job(step.SetJob.Name)
 		return j != nil && !j.Removed && same[*berth.Job](&j.Job, step.SetJob)

@@ -1,9 +1,12 @@
 package schedtest
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/berth/berth/cache"
+	"github.com/berth/berth/scheduler"
 )
 
 // unheld returns the idle room of a node that no claim needs.
@@ -47,28 +50,100 @@ func (b *Books) shakeUnmet() {
 	}
 }
 
-// dropClaims takes out the claims that the job's status no longer shows, each of which needs an excuse.
+// storedClaim returns the claim with that token as the job's status shows it, and whether it is held ahead there.
+func (a *audit) storedClaim(job string, token scheduler.Attempt) (claim *scheduler.TaskStatus, ahead bool) {
+	status := a.statuses[job]
+	is := func(s *scheduler.TaskStatus) bool { return s.Phase == scheduler.PhaseClaimed && s.Attempt == token }
+	if claim := find(status.Tasks, is); claim != nil {
+		return claim, false
+	}
+	return find(status.Ahead, is), true
+}
+
+// dropClaims takes out the claims that the job's status no longer shows, each of which needs an
+// excuse. A claim that was held ahead passes to the task that the status names.
 func (a *audit) dropClaims() *Failure {
-	for i := range a.After.Tasks {
-		t := &a.After.Tasks[i]
+	b := a.After
+	for i := range b.Tasks {
+		t := &b.Tasks[i]
 		if t.Phase != cache.Claimed {
 			continue
 		}
-		if s := a.status(t.Job, t.ID); s.Phase == phaseName(cache.Claimed) && s.Attempt == t.token {
+		switch s, ahead := a.storedClaim(t.Job, t.token); {
+		case s == nil && !a.did(t.Job, cache.Running) && !a.mayLose(t):
+			return broke(G6, "%s loses its claim on %s, which could be met and which nobody outranks", t.name(), t.Node)
+		case s == nil:
+			a.Dropped = append(a.Dropped, *t)
+			t.Surplus = t.Ahead
+			b.unplace(t, cache.Pending)
+		case t.Ahead && !ahead:
+			if f := b.handOver(t, s.ID); f != nil {
+				return f
+			}
+		}
+	}
+	b.sweep()
+	return nil
+}
+
+func (b *Books) handOver(claim *Task, id string) *Failure {
+	t := b.Task(claim.Job, id)
+	if t == nil || t.Placed() || t.Group != claim.Group {
+		return broke(G6, "the claim that was held for %s passes to %s, which does not wait in that group", claim.name(), id)
+	}
+	t.Phase, t.Node, t.Devices, t.Since, t.token, t.promise, t.moving = cache.Claimed, claim.Node, claim.Devices, claim.Since, claim.token, claim.promise, true
+	claim.Phase, claim.Node, claim.Surplus = cache.Pending, "", true
+	return nil
+}
+
+// claimAhead adds a claim for the next run of a task, on no node yet.
+func (b *Books) claimAhead(job, group, id string) *Task {
+	t := Task{Job: job, Group: group, ID: id, Ahead: true, moving: true}
+	if g := b.Group(&t); g != nil {
+		t.Request, t.Share = g.Request, g.Share
+	}
+	b.Tasks = append(b.Tasks, t)
+	return &b.Tasks[len(b.Tasks)-1]
+}
+
+// learnHeldRoom takes from the statuses the claims that hold the room of a gang that restarts, which no plan lists.
+func (a *audit) learnHeldRoom() *Failure {
+	b := a.After
+	for i := range b.Jobs {
+		j := &b.Jobs[i]
+		if !j.restarting {
 			continue
 		}
-		if !a.did(t.Job, cache.Running) && !a.mayLose(t) {
-			return broke(G6, "%s loses its claim on %s, which could be met and which nobody outranks", t.name(), t.Node)
+		j.restarting = false
+		status := a.statuses[j.Name]
+		claims := slices.Concat(status.Tasks, status.Ahead)
+		slices.SortFunc(claims, func(x, y scheduler.TaskStatus) int { return cmp.Compare(x.Attempt, y.Attempt) })
+		for _, s := range claims {
+			listed := slices.ContainsFunc(a.acts, func(x act) bool { return x.Attempt == s.Attempt })
+			if s.Phase == scheduler.PhaseClaimed && uint64(s.Attempt) > a.seq && !listed {
+				t := b.claimAhead(j.Name, s.Group, s.ID)
+				t.Phase, t.Node, t.Devices, t.Since, t.token = cache.Claimed, s.Node, s.Devices, s.Since, s.Attempt
+				b.promise(t)
+			}
 		}
-		a.Dropped = append(a.Dropped, *t)
-		a.After.unplace(t, cache.Pending)
 	}
 	return nil
 }
 
+// timedOut reports whether a job's claims, which go together, are as old as the timeout and count on no task that is leaving.
+func (b *Books) timedOut(job string, now time.Time, timeout time.Duration) bool {
+	claims := b.Claims(job)
+	counts := func(claim *Task) bool {
+		return slices.ContainsFunc(b.Tasks, func(t Task) bool {
+			return t.Phase == cache.Leaving && t.Job != "" && t.Node == claim.Node && t.promise < claim.promise && !claim.Since.Before(t.leftAt)
+		})
+	}
+	return slices.ContainsFunc(claims, func(t *Task) bool { return now.Sub(t.Since) >= timeout }) && !slices.ContainsFunc(claims, counts)
+}
+
 func (a *audit) mayLose(claim *Task) bool {
 	j := a.Before.Job(claim.Job)
-	if j.shaken || a.Now.Sub(claim.Since) >= a.ClaimTimeout || a.refused(j.Name) {
+	if j.shaken || a.Before.timedOut(j.Name, a.Now, a.ClaimTimeout) || a.refused(j.Name) {
 		return true
 	}
 	return slices.ContainsFunc(a.acts, func(x act) bool {
@@ -84,14 +159,20 @@ func (a *audit) mayLose(claim *Task) bool {
 func (a *audit) checkClaims() *Failure {
 	b := a.After
 	for i := range b.Tasks {
-		switch t := &b.Tasks[i]; {
-		case t.Phase != cache.Claimed:
-		case a.Now.Sub(t.Since) >= a.ClaimTimeout:
+		t := &b.Tasks[i]
+		if t.Phase != cache.Claimed {
+			continue
+		}
+		evicting := a.statuses[t.Job].Evicting
+		switch {
+		case a.Now.Sub(t.Since) >= a.ClaimTimeout && (evicting == nil || !a.Now.Before(evicting.CountsUntil)):
 			return broke(G6, "the claim of %s on %s outlives its timeout", t.name(), t.Node)
 		case a.Quiet && b.unmet(t):
 			return broke(G6, "%s keeps a claim on %s that cannot be met", t.name(), t.Node)
-		case a.Quiet && b.Missing(t.Job) <= 0:
+		case a.Quiet && b.Missing(t.Job) <= 0 && !t.moving:
 			return broke(G6, "%s keeps a claim on %s, and its job has its minimum", t.name(), t.Node)
+		case b.Job(t.Job).Halted():
+			return broke(G6, "%s keeps a claim on %s, and its job is suspended or has failed", t.name(), t.Node)
 		}
 	}
 	return nil

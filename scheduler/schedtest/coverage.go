@@ -28,6 +28,10 @@ func (c *Coverage) count(cycle *Cycle) {
 	c.Binds += len(cycle.Binds)
 	c.Claims += len(cycle.Plan.Nominations)
 	c.Repeats += len(cycle.Plan.Binds) + len(cycle.Plan.Evictions) - len(cycle.Binds)
+	for _, e := range cycle.Stops {
+		c.Evictions[e.Action]++
+		c.Repeats--
+	}
 	for _, d := range cycle.Displacements {
 		c.Evictions[d.Action] += len(d.Victims)
 		c.Repeats -= len(d.Victims)

@@ -25,6 +25,8 @@ const (
 	G9  Rule = "G9 (the same calls give the same plans, across restarts too)"
 	G10 Rule = "G10 (every waiting job has a reason)"
 	G11 Rule = "G11 (a guarantee is honoured)"
+	// Stop covers removed tasks, suspended and failed jobs, gangs that restart, drains and requests to evict.
+	Stop Rule = "the rule that every stop comes through the plan"
 	// Sums is broken when the scheduler's Verify fails.
 	Sums Rule = "the rule that its sums agree with its tasks"
 	// Placement covers a job's topology, and its spread, near and avoid.

@@ -10,7 +10,7 @@ type tally struct{ have, least int }
 func (b *Books) tally(j *Job, group string, least int) tally {
 	size, have := j.departed[group], j.departed[group]
 	for t := range b.TasksOf(j.Name) {
-		if t.Group != group {
+		if t.Group != group || t.void {
 			continue
 		}
 		if !t.Surplus {

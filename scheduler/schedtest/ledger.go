@@ -27,6 +27,8 @@ func (b *Books) enter(step script.Step, seq uint64) {
 		b.setNamed(step.SetTask, seq)
 	case step.Notify != nil:
 		b.Notifications = append(b.Notifications, step.Notify)
+	case step.Evict != nil:
+		b.request(step.Evict)
 	case step.RemoveNode != "":
 		b.Nodes = slices.DeleteFunc(b.Nodes, func(n berth.Node) bool { return n.Name == step.RemoveNode })
 	case step.RemoveQuota != "":
@@ -74,6 +76,12 @@ func (b *Books) setJob(spec *berth.Job) {
 			t.Request, t.Share = g.Request, g.Share
 		}
 	}
+	if j.Halted() {
+		b.halt(j)
+	} else if j.crashedUnset && j.RestartTogether {
+		b.restartGang(j, nil)
+	}
+	j.crashedUnset = false
 	b.sweep()
 }
 
@@ -88,6 +96,7 @@ func taskID(j *berth.Job, group, n int) string {
 func (b *Books) removeJob(name string) {
 	if j := b.Job(name); j != nil {
 		j.Removed, j.unset = true, false
+		b.Tasks = slices.DeleteFunc(b.Tasks, func(t Task) bool { return t.Ahead && t.Job == name })
 		for t := range b.TasksOf(name) {
 			b.retire(t)
 		}
@@ -96,9 +105,8 @@ func (b *Books) removeJob(name string) {
 }
 
 func (b *Books) retire(t *Task) {
-	if t.Surplus = true; t.Placed() {
-		b.leave(t)
-	}
+	t.Surplus = true
+	b.stop(t, scheduler.Remove)
 }
 
 // sweep drops the surplus tasks that hold no room, and the removed jobs that have no task.
@@ -122,6 +130,12 @@ func (b *Books) setForeign(spec *berth.Task) {
 
 func (b *Books) setNamed(spec *berth.Task, seq uint64) {
 	j, t := b.Job(spec.Job), b.Task(spec.Job, spec.ID)
+	if t != nil && t.void {
+		if spec.Finished {
+			return
+		}
+		t.Phase, t.void = cache.Pending, false
+	}
 	if t == nil || t.Group != spec.Group && !t.Surplus {
 		if t == nil {
 			b.Tasks = append(b.Tasks, Task{Job: spec.Job, ID: spec.ID, named: true})
@@ -133,7 +147,7 @@ func (b *Books) setNamed(spec *berth.Task, seq uint64) {
 	switch {
 	case t.Phase == cache.Finished:
 	case spec.Finished:
-		b.unplace(t, cache.Finished)
+		b.finish(t)
 		j.shaken = true
 		b.sweep()
 	case spec.Node != "":
@@ -151,8 +165,11 @@ func (b *Books) adopt(t *Task, spec *berth.Task, seq uint64) {
 		t.Phase, t.Node, t.Since, t.token = cache.Running, spec.Node, spec.Started, scheduler.Attempt(seq+1)
 		t.adopted = true
 	}
-	if b.confirm(t); spec.Leaving || t.Surplus {
+	b.confirm(t)
+	if j := b.Job(t.Job); spec.Leaving {
 		b.leave(t)
+	} else if t.Surplus || j.Halted() {
+		b.stop(t, j.haltAction())
 	}
 }
 
@@ -162,15 +179,14 @@ func (b *Books) removeTask(job, id string) {
 		return
 	}
 	if j := b.Job(job); j != nil {
-		if j.shaken = true; t.Phase == cache.Finished {
+		if j.shaken = true; t.Phase == cache.Finished && !t.void {
 			departed := map[string]int{}
 			maps.Copy(departed, j.departed)
 			departed[t.Group]++
 			j.departed = departed
 		}
 	}
-	b.lose(t)
-	t.Phase, t.Surplus = cache.Pending, true
+	b.exit(t)
 	b.sweep()
 }
 
@@ -193,20 +209,21 @@ func (b *Books) report(r scheduler.Report) {
 		if r.Attempt != t.eviction {
 			return
 		}
-		t.Phase, t.eviction, t.leftAt = cache.Running, 0, time.Time{}
-		// That may undo the delay of a requeue.
-		b.Job(r.Job).order = 0
+		b.failEviction(t)
 	case scheduler.Leaving:
 		if t.Phase != cache.Running {
-			t.eviction = 0
+			t.eviction, t.due = 0, false
 			return
 		}
 		b.leave(t)
 	case scheduler.Exited:
-		t.Surplus = t.Surplus || t.named
-		b.unplace(t, cache.Pending)
+		if t.Surplus || t.evicted() || b.Job(t.Job).Halted() {
+			b.exit(t)
+		} else {
+			b.crashTask(t)
+		}
 	case scheduler.Finished:
-		b.unplace(t, cache.Finished)
+		b.finish(t)
 	}
 	b.Job(r.Job).shaken = true
 	b.sweep()
@@ -235,20 +252,10 @@ func (b *Books) lose(t *Task) {
 // failBind makes a task wait again, with a claim on its room if the minimum needs it.
 func (b *Books) failBind(t *Task) {
 	bind := *t
-	if b.unplace(t, cache.Pending); bind.Phase == cache.Running && !b.Job(t.Job).unset && b.Missing(t.Job) > 0 && b.Node(bind.Node) != nil {
+	b.unplace(t, cache.Pending)
+	if bind.Phase == cache.Running && !b.Job(t.Job).unset && b.Missing(t.Job) > 0 && b.Node(bind.Node) != nil {
 		t.Phase, t.Node, t.Since, t.token, t.promise = cache.Claimed, bind.Node, bind.Since, bind.token, bind.promise
 		t.Devices = bind.Devices
-	}
-}
-
-// leave records that a task is known to be shutting down.
-func (b *Books) leave(t *Task) {
-	if t.eviction = 0; t.Phase != cache.Running {
-		return
-	}
-	b.lose(t)
-	if t.Phase = cache.Leaving; t.Job != "" {
-		b.promise(t)
 	}
 }
 
@@ -259,6 +266,7 @@ func (b *Books) promise(t *Task) {
 
 func (b *Books) unplace(t *Task, phase cache.Phase) {
 	if phase != cache.Finished {
+		b.endUnfinished(t)
 		b.lose(t)
 	}
 	*t = Task{Job: t.Job, Group: t.Group, ID: t.ID, Phase: phase, Request: t.Request, Share: t.Share, Surplus: t.Surplus, named: t.named}
@@ -291,7 +299,7 @@ func (b *Books) begin(now time.Time, claimTimeout time.Duration) {
 		if t.Phase == cache.Leaving && t.leftAt.IsZero() {
 			t.leftAt = now
 		}
-		if t.Phase == cache.Leaving && now.Sub(t.leftAt) >= claimTimeout {
+		if t.Phase == cache.Leaving && now.Sub(t.leftAt) >= max(t.countedFor, claimTimeout) {
 			t.Phase = cache.Stuck
 		}
 	}

@@ -171,9 +171,6 @@ func (l *lockstep) Call(step script.Step) error {
 
 func (l *lockstep) Report(r scheduler.Report) error {
 	l.change()
-	if t := l.books.Task(r.Job, r.Task); t != nil && (r.Outcome == scheduler.Finished || r.Outcome == scheduler.Exited && (t.named || t.Surplus || t.Phase == cache.Running)) {
-		l.books.takings = nil
-	}
 	if l.books.report(r); !l.restarted {
 		l.books.shakeUnmet()
 	}
@@ -187,12 +184,16 @@ func (l *lockstep) Schedule(now time.Time) (scheduler.Plan, error) {
 	plan, plain, twin := l.subject.Schedule(now), l.plain.Schedule(now), l.twin.Schedule(now)
 	l.books.begin(now, l.policy.ClaimTimeout)
 	l.books.shakeUnmet()
-	a := audit{policy: &l.policy, seq: l.stored.Seq, stored: &l.stored, restarted: l.restarted}
+	a := audit{policy: &l.policy, seq: l.stored.Seq, restarted: l.restarted}
 	a.Cycle = Cycle{Now: now, Plan: plan, Before: l.books, After: l.books, First: l.last.Now.IsZero()}
 	if a.Quiet = plan.Empty() && (plan.NextWake.IsZero() || plan.NextWake.After(now)); !a.Quiet {
 		a.Before = l.books.Clone()
 	}
 	l.stored.Apply(plan)
+	var err error
+	if a.statuses, err = wholeStatuses(l.stored); err != nil {
+		return plan, broke(G9, "%v", err)
+	}
 	l.policy.checkOrders(l.plain, l.books)
 	f := first(
 		func() *Failure { return l.policy.broken },
@@ -218,6 +219,23 @@ func (l *lockstep) Schedule(now time.Time) (scheduler.Plan, error) {
 	l.coverage.count(&a.Cycle)
 	l.last, l.saved, l.restarted = a.Cycle, nil, false
 	return plan, asError(f)
+}
+
+// wholeStatuses returns each job's status, with the tasks of its parts.
+func wholeStatuses(stored scheduler.Stored) (map[string]scheduler.Status, error) {
+	split := false
+	for _, status := range stored.Statuses {
+		split = split || status.PartOf != "" || status.Parts > 0
+	}
+	if !split {
+		return stored.Statuses, nil
+	}
+	list, err := stored.Whole()
+	byJob := map[string]scheduler.Status{}
+	for _, status := range list {
+		byJob[status.Job] = status
+	}
+	return byJob, err
 }
 
 func asError(f *Failure) error {

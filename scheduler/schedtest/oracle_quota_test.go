@@ -127,7 +127,7 @@ func (q quotas) limit(spec *berth.Quota, r string) int64 {
 func (q quotas) demand(spec *berth.Quota, r string) (sum int64) {
 	if q.leaf(spec.Name) {
 		for i := range q.Tasks {
-			if t := &q.Tasks[i]; t.Job != "" && !t.Surplus && t.Phase != cache.Finished && q.Job(t.Job).Quota == spec.Name {
+			if t := &q.Tasks[i]; t.Job != "" && !t.Surplus && !t.Ahead && !q.Job(t.Job).Halted() && t.Phase != cache.Finished && q.Job(t.Job).Quota == spec.Name {
 				sum += q.holds(t, r)
 			}
 		}

@@ -79,7 +79,7 @@ func (r *rules) overdue(j *schedtest.Job, now time.Time) bool {
 func (r *rules) checkProtection(c *schedtest.Cycle) error {
 	for _, d := range c.Displacements {
 		for _, v := range d.Victims {
-			if r.protected(d.Before, &v, c.Now) {
+			if !d.Forced && r.protected(d.Before, &v, c.Now) {
 				return fmt.Errorf("%s evicts %s during its cooldown", d.Action, v.ID)
 			}
 		}
@@ -95,7 +95,7 @@ func started(c *schedtest.Cycle, job string) (tasks []*schedtest.Task) {
 		}
 	}
 	for _, n := range c.Plan.Nominations {
-		if n.Job == job {
+		if n.Job == job && c.After.Task(job, n.Task).Phase == cache.Claimed {
 			tasks = append(tasks, c.After.Task(job, n.Task))
 		}
 	}
@@ -158,7 +158,7 @@ func (r *rules) checkProportional(c *schedtest.Cycle) error {
 func (r *rules) checkEntitlement(c *schedtest.Cycle) error {
 	for _, d := range c.Displacements {
 		before := quotasOf(d.Before)
-		if d.Action == scheduler.Release || before.dangling() || len(c.Dropped) > 0 {
+		if d.For == d.Victims[0].Job || before.dangling() || len(c.Dropped) > 0 {
 			continue
 		}
 		t := r.trial(before, c.Now, d.For)
@@ -228,7 +228,7 @@ func (r *rules) checkOrder(c *schedtest.Cycle) error {
 	}
 	first := q.Job(c.Binds[0].Job)
 	for _, j := range c.After.Jobs {
-		if j.Quota == first.Quota && j.Priority > first.Priority && !j.BackoffUntil.After(c.Now) &&
+		if j.Quota == first.Quota && j.Priority > first.Priority && !j.BackoffUntil.After(c.Now) && !j.Halted() && (q.Missing(j.Name) > 0 || q.Missing(first.Name) <= 0) &&
 			!r.mayBeHeld(q.Books, c, j.Name) && r.trial(q, c.Now, j.Name).starts(nil) {
 			return fmt.Errorf("job %s is bound ahead of %s", first.Name, j.Name)
 		}

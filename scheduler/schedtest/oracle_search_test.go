@@ -327,10 +327,12 @@ func names(tasks []*schedtest.Task) (all []string) {
 // mayAct reports whether a job has tasks that wait, and nothing of its own to wait for.
 func mayAct(q quotas, c *schedtest.Cycle, e scheduler.Explanation) bool {
 	j := q.Job(e.Job)
-	return q.Count(j.Name, cache.Pending) >= max(q.Missing(j.Name), 1) && q.Count(j.Name, cache.Claimed) == 0 && !j.BackoffUntil.After(c.Now) && !j.Suspended
+	return q.Count(j.Name, cache.Pending) >= max(q.Missing(j.Name), 1) && len(q.Claims(j.Name)) == 0 && !j.BackoffUntil.After(c.Now) && !j.Halted()
 }
 
-func mayEvict(e scheduler.Explanation) bool { return !gives(e, scheduler.CodeBudget) }
+func mayEvict(e scheduler.Explanation) bool {
+	return !gives(e, scheduler.CodeBudget) && !gives(e, scheduler.CodeCircle) && !gives(e, scheduler.CodeEvictedInVain)
+}
 
 func gives(e scheduler.Explanation, code string) bool {
 	return slices.ContainsFunc(e.Reasons, func(r scheduler.Reason) bool { return r.Code == code })
@@ -372,7 +374,7 @@ func (r *rules) checkSpared(c *schedtest.Cycle) error {
 	for _, d := range c.Displacements {
 		q := quotasOf(d.Before)
 		// The plan does not say whether other jobs' claims were dropped before this eviction or after.
-		if d.Action == scheduler.Release || r.undecided(q) || r.mayBeHeld(q.Books, c, d.For) || slices.ContainsFunc(c.Dropped, func(t schedtest.Task) bool { return t.Job != d.For }) {
+		if d.For == d.Victims[0].Job || r.undecided(q) || r.mayBeHeld(q.Books, c, d.For) || slices.ContainsFunc(c.Dropped, func(t schedtest.Task) bool { return t.Job != d.For }) {
 			continue
 		}
 		t := r.trial(q, c.Now, d.For)

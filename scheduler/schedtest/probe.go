@@ -24,7 +24,7 @@ func (p *policy) probe(s *scheduler.Scheduler, c *Cycle) *Failure {
 	}
 	for _, j := range slices.Backward(b.Jobs) {
 		missing := b.Missing(j.Name)
-		if j.Removed || missing <= 0 || !b.reaches(j.Name, cache.Pending) || b.Count(j.Name, cache.Claimed) > 0 {
+		if j.Removed || j.Halted() || missing <= 0 || !b.reaches(j.Name, cache.Pending) || len(b.Claims(j.Name)) > 0 {
 			continue
 		}
 		for _, action := range []scheduler.Action{scheduler.Preempt, scheduler.Reclaim} {
@@ -177,7 +177,7 @@ func (p *policy) probeAllowances(s *scheduler.Scheduler, c *Cycle) *Failure {
 	}
 	later := c.Plan.NextWake.Add(-time.Nanosecond)
 	for _, j := range c.After.Jobs {
-		if c.After.Count(j.Name, cache.Claimed) == 0 {
+		if claims := c.After.Claims(j.Name); len(claims) == 0 || len(claims) > c.After.Count(j.Name, cache.Claimed) {
 			continue
 		}
 		if v := p.vetoAt(s, j.Name, later); v != nil && p.vetoAt(s, j.Name, c.Now) == nil {

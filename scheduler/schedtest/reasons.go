@@ -10,8 +10,9 @@ import (
 
 // checkExplanation holds a job's explanation, in a quiet cycle, against the books.
 func checkExplanation(b *Books, e scheduler.Explanation, now time.Time) *Failure {
-	missing, claims := b.Missing(e.Job), b.Count(e.Job, cache.Claimed)
-	unplaced := claims + b.Count(e.Job, cache.Pending)
+	missing, claims := b.Missing(e.Job), len(b.Claims(e.Job))
+	j := b.Job(e.Job)
+	unplaced := b.Count(e.Job, cache.Claimed, cache.Pending)
 	has := func(code string) bool {
 		return slices.ContainsFunc(e.Reasons, func(r scheduler.Reason) bool { return r.Code == code && r.Plugin == "" })
 	}
@@ -19,6 +20,10 @@ func checkExplanation(b *Books, e scheduler.Explanation, now time.Time) *Failure
 	switch {
 	case has(scheduler.CodeReady):
 		return broke(G8, "a wake-up is lost: the plan is empty, and %s", e)
+	case j.Failed() != (e.State == scheduler.Failed), e.State == scheduler.Suspended && !j.Suspended:
+		wrong = "that is not its state"
+	case j.Halted() && (e.State == scheduler.Done || len(e.Reasons) > 0 && e.State != scheduler.Waiting):
+		return nil
 	case e.State == scheduler.Unknown || missing > 0 && e.State != scheduler.Waiting:
 		wrong = "the job is set and below its minimum"
 	case missing <= 0 && e.State == scheduler.Waiting && b.Count(e.Job, cache.Running, cache.Finished) > 0:

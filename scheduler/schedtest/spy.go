@@ -181,7 +181,7 @@ func setName[T any](tasks []T, name func(T) string) string {
 // checkFilters holds that every filter was asked about the evictions, and allowed them.
 func (p *policy) checkFilters(s *scheduler.Scheduler, displacements []Displacement) *Failure {
 	for _, d := range displacements {
-		if d.forced {
+		if d.Forced {
 			continue
 		}
 		var unmet hook.Mask
