@@ -22,7 +22,7 @@ type cluster struct {
 }
 
 func drawCluster(t *rapid.T) (c cluster) {
-	g := schedtest.Generators{Never: schedtest.Devices}
+	g := schedtest.Generators{Never: schedtest.Devices | schedtest.Relations | schedtest.Stops}
 	var leaves []string
 	c.books.Quotas = g.QuotaTrees().Draw(t, "quotas")
 	for _, q := range c.books.Quotas {
@@ -37,8 +37,8 @@ func drawCluster(t *rapid.T) (c cluster) {
 	for i := range rapid.IntRange(2, 10).Draw(t, "jobs") {
 		j := g.Jobs(fmt.Sprint("j", i), leaves...).Draw(t, "job")
 		c.calls, c.books.Jobs = append(c.calls, script.Step{SetJob: &j}), append(c.books.Jobs, schedtest.Job{Job: j})
-		for _, group := range j.Groups {
-			c.books.Tasks = append(c.books.Tasks, slices.Repeat([]schedtest.Task{{Job: j.Name, Request: group.Request}}, group.Count)...)
+		for i, group := range j.Groups {
+			c.books.Tasks = append(c.books.Tasks, slices.Repeat([]schedtest.Task{{Job: j.Name, Group: j.GroupName(i), Request: group.Request}}, group.Count)...)
 		}
 	}
 	c.shuffled = rapid.Permutation(c.calls).Draw(t, "order")
@@ -71,6 +71,9 @@ func TestEntitlements(t *testing.T) {
 		c := clusters.Example(seed)
 		q, got, history := quotasOf(&c.books), entitlements(t, c.calls, false), &script.Script{Steps: c.calls}
 		require.Equal(t, got, entitlements(t, c.shuffled, true), "the order of calls matters:\n%v", history)
+		if q.vague() {
+			continue
+		}
 		for _, r := range []string{"gpu", berth.CPU, berth.Memory} {
 			shared := map[string]int64{}
 			for _, spec := range append(slices.Clone(q.Quotas), berth.Quota{}) {

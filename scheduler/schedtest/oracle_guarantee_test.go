@@ -18,6 +18,9 @@ func (q quotas) promised(spec *berth.Quota, r string) (sum int64, named bool) {
 	if _, ok := spec.Min[r]; ok {
 		return q.amount(spec.Min, r), true
 	}
+	if spec.Name == "" {
+		return 0, false
+	}
 	for _, child := range q.children(spec.Name) {
 		part, ok := q.promised(child, r)
 		sum, named = sum+part, named || ok
@@ -156,8 +159,7 @@ func (r *rules) checkCovered(c *schedtest.Cycle) error {
 		if !ok {
 			continue
 		}
-		foreign := slices.DeleteFunc(slices.Clone(t.victims), func(v *schedtest.Task) bool { return t.Job(v.Job).Quota == t.job.Quota })
-		if !t.uncovered(foreign, lenient) {
+		if foreign := t.foreignVictims(); !t.uncovered(foreign, lenient) {
 			return fmt.Errorf("job %s reclaims %v, and a guarantee covers one of those", d.For, names(foreign))
 		}
 	}
@@ -199,9 +201,13 @@ func (r *rules) checkOwed(c *schedtest.Cycle) error {
 		t := r.trial(q, c.Now, e.Job)
 		t.allowed = func() bool {
 			owed := func(v *schedtest.Task) bool { return t.debts(t.Job(v.Job).Quota) != nil }
-			return t.admitted() && all(t.victims, owed) && t.uncovered(t.victims, strict)
+			foreign := t.foreignVictims()
+return len(foreign) > 0 && t.admitted() && all(foreign, owed) && t.uncovered(foreign, strict)
 		}
 		others := t.evictable(func(v *schedtest.Task) bool { return t.Job(v.Job).Quota != t.job.Quota })
+		if t.action = scheduler.Preempt; slices.Contains(r.actions, t.action) && !r.mayBeHeld(q.Books, c, e.Job) {
+			others = append(others, t.evictable(t.inPool)...)
+		}
 		if victims := t.search(others); victims != nil {
 			return fmt.Errorf("%s\nbut it is within its guarantee, and would fit without %v", e, names(victims))
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
@@ -17,13 +18,21 @@ import (
 // quotas reads the quota tree in some books. Entitlements are kept, so the demand must not change.
 type quotas struct {
 	*schedtest.Books
-	entitled map[string]map[string]int64
+	memo *memo
 	// perGPU is one GPU in the amounts here, which are thousandths once a task asks for a share.
 	perGPU int64
 }
 
+// A memo is what follows from the demand in some books.
+type memo struct {
+	books    *schedtest.Books
+	entitled map[string]map[string]int64
+	wants    map[string]bool
+	vague    bool
+}
+
 func quotasOf(b *schedtest.Books) quotas {
-	q := quotas{b, map[string]map[string]int64{}, 1}
+	q := quotas{b, &memo{books: b, entitled: map[string]map[string]int64{}, wants: map[string]bool{}}, 1}
 	if slices.ContainsFunc(b.Tasks, func(t schedtest.Task) bool { return len(t.Share) > 0 }) {
 		q.perGPU = berth.WholeDevice
 	}
@@ -96,11 +105,64 @@ func (q quotas) within(name, ancestor string) bool {
 	return true
 }
 
+// total is the capacity: the nodes that are open, and what tasks still hold on the others.
 func (q quotas) total(r string) (sum int64) {
 	for _, n := range q.Nodes {
-		sum += q.amount(n.Allocatable, r)
+		if !n.Cordoned && n.Drain == nil {
+			sum += q.amount(n.Allocatable, r) - int64(len(n.Unhealthy[r]))*q.perGPU
+			continue
+		}
+		var held int64
+		for i := range q.Tasks {
+			if t := &q.Tasks[i]; t.Node == n.Name && t.Placed() {
+				held += q.holds(t, r)
+			}
+		}
+		sum += min(held, q.amount(n.Allocatable, r))
 	}
 	return sum
+}
+
+// fitsEmpty says whether a job's minimum would fit the empty cluster, and whether the oracle can tell.
+func (q quotas) fitsEmpty(j *schedtest.Job) (fits, sure bool) {
+	empty := q.Clone()
+	empty.Tasks = slices.DeleteFunc(empty.Tasks, func(t schedtest.Task) bool { return t.Job != j.Name || t.Surplus || t.Ahead })
+	for i := range empty.Tasks {
+		if t := &empty.Tasks[i]; t.Phase != cache.Finished {
+			t.Phase, t.Node, t.Devices, t.Request, t.Share = cache.Pending, "", nil, empty.Group(t).Request, empty.Group(t).Share
+		}
+	}
+	for i := range empty.Nodes {
+		empty.Nodes[i].Cordoned, empty.Nodes[i].Drain = false, nil
+	}
+	t := (&rules{}).trial(quotasOf(empty), time.Time{}, j.Name)
+	t.allowed = func() bool { return true }
+	tasks := min(t.Missing(j.Name), t.Count(j.Name, cache.Pending))
+	fits = tasks <= 0 || t.placeInDomain(tasks)
+	return fits, fits || len(j.Groups) == 1 && j.Topology == nil && j.Groups[0].Topology == nil && !q.Related()
+}
+
+// wants reports whether a job adds to its quota's demand.
+func (q quotas) wants(j *schedtest.Job) bool {
+	wants, known := q.memo.wants[j.Name]
+	if !known {
+		wants = !j.Halted() && !j.Removed
+		if wants && q.memo.books.Count(j.Name, cache.Running) == 0 {
+			var sure bool
+			wants, sure = quotasOf(q.memo.books).fitsEmpty(j)
+			q.memo.vague = q.memo.vague || !sure
+		}
+		q.memo.wants[j.Name] = wants
+	}
+	return wants
+}
+
+// vague reports whether the oracle cannot tell the entitlements, since it cannot tell whether some job is impossible.
+func (q quotas) vague() bool {
+	for i := range q.Jobs {
+		q.wants(&q.Jobs[i])
+	}
+	return q.memo.vague
 }
 
 // committed returns what the chosen jobs hold or are promised, once their leaving tasks are gone.
@@ -127,7 +189,7 @@ func (q quotas) limit(spec *berth.Quota, r string) int64 {
 func (q quotas) demand(spec *berth.Quota, r string) (sum int64) {
 	if q.leaf(spec.Name) {
 		for i := range q.Tasks {
-			if t := &q.Tasks[i]; t.Job != "" && !t.Surplus && !t.Ahead && !q.Job(t.Job).Halted() && t.Phase != cache.Finished && q.Job(t.Job).Quota == spec.Name {
+			if t := &q.Tasks[i]; t.Job != "" && !t.Surplus && !t.Ahead && q.wants(q.Job(t.Job)) && t.Phase != cache.Finished && q.Job(t.Job).Quota == spec.Name {
 				sum += q.holds(t, r)
 			}
 		}
@@ -143,11 +205,11 @@ func (q quotas) demand(spec *berth.Quota, r string) (sum int64) {
 }
 
 func (q quotas) entitlement(name, r string) int64 {
-	if q.entitled[r] == nil {
-		q.entitled[r] = map[string]int64{}
+	if q.memo.entitled[r] == nil {
+		q.memo.entitled[r] = map[string]int64{}
 		q.share(append(q.children(""), q.spec("")), q.total(r), r)
 	}
-	return q.entitled[r][name]
+	return q.memo.entitled[r][name]
 }
 
 // ownEntitlement is that of the tasks that name the quota, which is none unless it is a leaf.
@@ -164,10 +226,10 @@ func (q quotas) ownUsage(name, r string) int64 {
 
 func (q quotas) weight(spec *berth.Quota, r string) int64 {
 	if w, ok := spec.Weights[r]; ok {
-		return w
+		return w * q.amount(berth.Resources{r: 1}, r)
 	}
 	if spec.Weight != nil {
-		return *spec.Weight
+		return *spec.Weight * q.amount(berth.Resources{r: 1}, r)
 	}
 	if _, ok := spec.Max[r]; ok {
 		return q.amount(spec.Max, r)
@@ -178,21 +240,23 @@ func (q quotas) weight(spec *berth.Quota, r string) int64 {
 type sibling struct {
 	name                            string
 	demand, weight, gets, remainder int64
+	priority int
 }
 
 func (q quotas) share(specs []*berth.Quota, total int64, r string) {
 	var mins int64
 	for _, spec := range specs {
-		mins += q.amount(spec.Min, r)
+		least, _ := q.promised(spec, r)
+		mins += least
 	}
 	var siblings []*sibling
 	left := total
 	for _, spec := range specs {
-		least := q.amount(spec.Min, r)
+		least, _ := q.promised(spec, r)
 		if total < mins {
 			least, _ = scale(total, least, mins)
 		}
-		s := &sibling{name: spec.Name, demand: q.demand(spec, r), weight: q.weight(spec, r)}
+		s := &sibling{name: spec.Name, demand: q.demand(spec, r), weight: q.weight(spec, r), priority: spec.Priority}
 		s.gets = min(s.demand, least)
 		siblings, left = append(siblings, s), left-s.gets
 	}
@@ -200,7 +264,7 @@ func (q quotas) share(specs []*berth.Quota, total int64, r string) {
 		left = deal(siblings, left)
 	}
 	for _, s := range siblings {
-		if q.entitled[r][s.name] = s.gets; !q.leaf(s.name) {
+		if q.memo.entitled[r][s.name] = s.gets; !q.leaf(s.name) {
 			q.share(q.children(s.name), s.gets, r)
 		}
 	}
@@ -209,6 +273,10 @@ func (q quotas) share(specs []*berth.Quota, total int64, r string) {
 // deal hands an amount out once, and returns the excess that goes round again.
 func deal(siblings []*sibling, amount int64) (excess int64) {
 	short := slices.DeleteFunc(slices.Clone(siblings), func(s *sibling) bool { return s.gets >= s.demand || s.weight == 0 })
+	if len(short) > 0 {
+		first := slices.MaxFunc(short, func(a, b *sibling) int { return cmp.Compare(a.priority, b.priority) }).priority
+		short = slices.DeleteFunc(short, func(s *sibling) bool { return s.priority < first })
+	}
 	var weights int64
 	for _, s := range short {
 		weights += s.weight
@@ -246,7 +314,11 @@ func (q quotas) overLimit(j *schedtest.Job, r string) string {
 		}
 	}
 	protected := func(other *schedtest.Job) bool { return other.NonPreemptible && other.Quota == j.Quota }
-	if j.NonPreemptible && j.Quota != "" && q.committed(r, protected) > q.amount(q.Quota(j.Quota).Min, r) {
+	named := slices.ContainsFunc(q.Quotas, func(spec berth.Quota) bool {
+		_, ok := spec.Min[r]
+		return ok
+	})
+	if j.NonPreemptible && j.Quota != "" && named && q.committed(r, protected) > q.amount(q.Quota(j.Quota).Min, r) {
 		return "the min of " + j.Quota + ", for jobs that are not preemptible"
 	}
 	return ""

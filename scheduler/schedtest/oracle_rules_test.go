@@ -27,6 +27,7 @@ type rules struct {
 	// actions are the evicting ones.
 	actions                                               []scheduler.Action
 	cooldown, runtime, proportional, reservation, slicing bool
+	history, ageing bool
 	defaultCooldown, maxCooldown, claimTimeout            time.Duration
 }
 
@@ -35,8 +36,8 @@ func (r *rules) invariants() []schedtest.Invariant {
 		schedtest.Invariant{Rule: "the job order", Check: r.checkOrder},
 		schedtest.Invariant{Rule: schedtest.G4, Check: r.checkSpared},
 		schedtest.Invariant{Rule: schedtest.G5, Check: r.checkComplete},
-		// G11 schedtest.Invariant{Rule: schedtest.G11, Check: r.checkOwed},
-		// G11 schedtest.Invariant{Rule: schedtest.G11, Check: r.checkCovered},
+		schedtest.Invariant{Rule: schedtest.G11, Check: r.checkOwed},
+		schedtest.Invariant{Rule: schedtest.G11, Check: r.checkCovered},
 	)
 }
 
@@ -135,7 +136,8 @@ func (r *rules) checkAdmission(c *schedtest.Cycle) error {
 func (q quotas) overbooked(r string) bool {
 	var mins int64
 	for _, spec := range q.children("") {
-		mins += q.amount(spec.Min, r)
+		least, _ := q.promised(spec, r)
+		mins += least
 	}
 	return mins > q.total(r)
 }
@@ -157,46 +159,32 @@ func (r *rules) checkProportional(c *schedtest.Cycle) error {
 
 func (r *rules) checkEntitlement(c *schedtest.Cycle) error {
 	for _, d := range c.Displacements {
-		before := quotasOf(d.Before)
-		if d.For == d.Victims[0].Job || before.dangling() || len(c.Dropped) > 0 {
+		if d.For == d.Victims[0].Job || d.Action == scheduler.Consolidate {
 			continue
 		}
-		t := r.trial(before, c.Now, d.For)
-		for _, v := range d.Victims {
-			t.Task(v.Job, v.ID).Phase = cache.Leaving
-		}
-		for claim := range c.After.TasksOf(d.For, cache.Claimed) {
-			*t.Task(d.For, claim.ID), t.placed = *claim, append(t.placed, claim)
-		}
-		if err := t.checkEntitlement(d); err != nil {
-			return fmt.Errorf("%s for job %s: %w", d.Action, d.For, err)
+		if t, ok := r.replay(c, d); ok && !t.before.vague() {
+			if err := t.checkEntitlement(d); err != nil {
+				return fmt.Errorf("%s for job %s: %w", d.Action, d.For, err)
+			}
 		}
 	}
 	return nil
 }
 
+// checkEntitlement holds that a job which is not owed evicts neither in order to borrow, nor from a quota that does not.
 func (t *trial) checkEntitlement(d schedtest.Displacement) error {
 	own, wanted := t.job.Quota, requested(t.placed)
-	withinMin := func(r string) bool { return t.usage(own, r) <= t.amount(t.spec(own).Min, r) }
+	owed := slices.ContainsFunc(t.lineage(own), func(spec *berth.Quota) bool { return t.keeps(spec, wanted) != nil })
 	for _, r := range wanted {
-		usage := t.usage(own, r)
-		if usage > max(t.entitlement(own, r), t.before.usage(own, r)) {
-			return fmt.Errorf("it evicts in order to borrow: %s ends at %d, and the entitlement is %d", r, usage, t.entitlement(own, r))
+		if usage, share := t.usage(own, r), t.before.entitlement(own, r); !owed && usage > max(share, t.before.usage(own, r)) {
+			return fmt.Errorf("it evicts in order to borrow: %s ends at %d, and the entitlement is %d", r, usage, share)
 		}
 	}
 	for _, v := range d.Victims {
 		quota := t.Job(v.Job).Quota
-		above := slices.DeleteFunc(slices.Clone(wanted), func(r string) bool { return t.before.ownUsage(quota, r) <= t.ownEntitlement(quota, r) })
-		stays := func(r string) bool { return t.ownUsage(quota, r) >= t.ownEntitlement(quota, r) }
-		falls := func(r string) bool { return t.holds(&v, r) > 0 && !stays(r) }
-		switch {
-		case quota == own:
-		case d.Action == scheduler.Requeue && slices.ContainsFunc(above, falls):
-			return fmt.Errorf("quota %q falls below its entitlement", quota)
-		case d.Action == scheduler.Reclaim && len(above) == 0:
+		above := func(r string) bool { return t.before.ownUsage(quota, r) > t.before.ownEntitlement(quota, r) }
+		if d.Action == scheduler.Reclaim && t.debts(quota) == nil && !slices.ContainsFunc(wanted, above) {
 			return fmt.Errorf("quota %q is not above its entitlement in %v", quota, wanted)
-		case d.Action == scheduler.Reclaim && !slices.ContainsFunc(above, withinMin) && !slices.ContainsFunc(above, stays):
-			return fmt.Errorf("quota %q falls below its entitlement, and the job is not within its min", quota)
 		}
 	}
 	return nil
@@ -223,7 +211,7 @@ func (r *rules) checkRequeue(c *schedtest.Cycle) error {
 func (r *rules) checkOrder(c *schedtest.Cycle) error {
 	q := quotasOf(c.Before)
 	busy := slices.ContainsFunc(q.Tasks, func(t schedtest.Task) bool { return t.Phase == cache.Claimed || t.Phase == cache.Leaving })
-	if len(c.Binds) == 0 || len(c.Plan.Nominations) > 0 || busy || r.undecided(q) {
+	if r.ageing || len(c.Binds) == 0 || len(c.Plan.Nominations) > 0 || busy || r.undecided(q) {
 		return nil
 	}
 	first := q.Job(c.Binds[0].Job)

@@ -1,12 +1,14 @@
 package schedtest_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
+	"github.com/berth/berth/plugins/cooldown"
 	"github.com/berth/berth/plugins/reservation"
 	"github.com/berth/berth/scheduler"
 	"github.com/berth/berth/scheduler/schedtest"
@@ -36,7 +38,7 @@ type trial struct {
 }
 
 func (r *rules) trial(before quotas, now time.Time, job string) *trial {
-	t := &trial{quotas: quotas{before.Clone(), before.entitled, before.perGPU}, rules: r, before: before, now: now}
+	t := &trial{quotas: quotas{before.Clone(), before.memo, before.perGPU}, rules: r, before: before, now: now}
 	t.job, t.allowed = t.Job(job), t.quotasAllow
 	return t
 }
@@ -50,7 +52,11 @@ func (r *rules) undecided(q quotas) bool {
 }
 
 func (r *rules) mayBeHeld(b *schedtest.Books, c *schedtest.Cycle, job string) bool {
-	return len(r.holders(b, c, job)) > 0
+	// In a quiet cycle, the explanation says whether a cooldown does.
+	cools := r.cooldown && !c.Quiet && (r.defaultCooldown > 0 || slices.ContainsFunc(slices.Collect(b.TasksOf(job)), func(t *schedtest.Task) bool {
+		return !t.Surplus && cmp.Or(b.Group(t).Annotations[cooldownKey], b.Job(job).Annotations[cooldownKey]) != ""
+	}))
+	return cools || len(r.holders(b, c, job)) > 0
 }
 
 // holders returns the jobs whose reservation could hold this one back: those that wait and may come before it.
@@ -62,7 +68,7 @@ func (r *rules) holders(b *schedtest.Books, c *schedtest.Cycle, job string) []sc
 	j := b.Job(job)
 	runtime, _ := duration(j.Annotations[runtimeKey])
 	holds := func(other schedtest.Job) bool {
-		if other.Name == job || other.Removed || other.Priority < j.Priority || b.Missing(other.Name) <= 0 {
+		if other.Name == job || other.Removed || other.Priority < j.Priority && !r.ageing || b.Missing(other.Name) <= 0 {
 			return false
 		}
 		i := slices.IndexFunc(c.Explanations, func(e scheduler.Explanation) bool { return e.Job == other.Name })
@@ -86,6 +92,11 @@ func (t *trial) starts(victims []*schedtest.Task) bool {
 
 func (t *trial) gangsHold() bool {
 	return !slices.ContainsFunc(t.victims, func(v *schedtest.Task) bool {
+		owner := t.Job(v.Job)
+		if t.Missing(v.Job) > 0 && t.action != scheduler.Requeue && owner.Quota == t.job.Quota && owner.Priority >= t.job.Priority {
+			// Only its extras yield.
+			return true
+		}
 		return t.Count(v.Job, cache.Running) > 0 && (t.action == scheduler.Requeue || t.Missing(v.Job) > 0)
 	})
 }
@@ -237,36 +248,39 @@ func (t *trial) admitted() bool {
 	return t.leaf(t.job.Quota) && all(requested(t.placed), func(r string) bool { return t.surelyAdmits(t.job, r) })
 }
 
-func (t *trial) quotasAllow() bool {
-	own, wanted, withinMin := t.job.Quota, requested(t.placed), true
-	if !t.admitted() {
-		return false
-	}
-	for _, r := range wanted {
-		usage := t.usage(own, r)
-		borrows := len(t.victims) > 0 && usage > t.entitlement(own, r) && (t.action == scheduler.Reclaim || usage > t.before.usage(own, r))
-		if borrows {
-			return false
-		}
-		withinMin = withinMin && usage <= t.amount(t.spec(own).Min, r)
-	}
-	return !slices.ContainsFunc(t.victims, func(v *schedtest.Task) bool { return !t.mayTake(v, wanted, withinMin) })
+// entitled reports whether the job's quota is surely within its entitlement in a resource. With history, another one counts too.
+func (t *trial) entitled(r string) bool {
+	return !t.history && !t.before.vague() && t.usage(t.job.Quota, r) <= t.before.entitlement(t.job.Quota, r)
 }
 
-// mayTake applies the rules that protect a victim's quota.
-func (t *trial) mayTake(v *schedtest.Task, wanted []string, withinMin bool) bool {
+func (t *trial) quotasAllow() bool {
+	if !t.admitted() || len(t.victims) == 0 {
+		return t.admitted()
+	}
+	own, wanted := t.job.Quota, requested(t.placed)
+	foreign := t.foreignVictims()
+	if len(foreign) == 0 {
+		owed := own != "" && t.keeps(t.Quota(own), wanted) != nil
+		return owed || all(wanted, func(r string) bool { return t.usage(own, r) <= t.before.usage(own, r) || t.entitled(r) })
+	}
+	return all(wanted, t.entitled) && all(foreign, func(v *schedtest.Task) bool { return t.isSurplus(v, wanted) }) && t.uncovered(foreign, strict)
+}
+
+func (t *trial) foreignVictims() []*schedtest.Task {
+	return slices.DeleteFunc(slices.Clone(t.victims), func(v *schedtest.Task) bool { return t.Job(v.Job).Quota == t.job.Quota })
+}
+
+// isSurplus reports whether a victim's whole side ends at or above its entitlement, in a resource that both request.
+func (t *trial) isSurplus(v *schedtest.Task, wanted []string) bool {
 	quota := t.Job(v.Job).Quota
-	if quota == t.job.Quota {
-		return true
+	keeps := func(r string) bool {
+		return t.ownUsage(quota, r) >= t.before.ownEntitlement(quota, r) &&
+			all(t.side(quota, t.job.Quota), func(spec *berth.Quota) bool { return t.usage(spec.Name, r) >= t.before.entitlement(spec.Name, r) })
 	}
-	ends := func(r string) int64 { return t.ownUsage(quota, r) }
-	falls := func(r string) bool { return ends(r) < min(t.ownEntitlement(quota, r), t.before.ownUsage(quota, r)) }
-	if t.action == scheduler.Requeue {
-		return !slices.ContainsFunc(requested(t.victims), falls)
+	if t.action == scheduler.Requeue && !all(requested([]*schedtest.Task{v}), keeps) {
+		return false
 	}
-	// The quota is above its entitlement even if this victim goes last.
-	above := slices.ContainsFunc(wanted, func(r string) bool { return t.holds(v, r) > 0 && ends(r)+t.holds(v, r) > t.ownEntitlement(quota, r) })
-	return above && (withinMin || !slices.ContainsFunc(wanted, falls))
+	return slices.ContainsFunc(wanted, func(r string) bool { return t.holds(v, r) > 0 && keeps(r) })
 }
 
 // evictable returns the chosen tasks of other jobs that nothing protects.
@@ -283,20 +297,17 @@ func (t *trial) evictable(chosen func(*schedtest.Task) bool) (tasks []*schedtest
 // inPool reports whether the trial's action may take a task.
 func (t *trial) inPool(v *schedtest.Task) bool {
 	owner := t.Job(v.Job)
-	lower := owner.Priority < t.job.Priority
+	// With ageing, points that the books do not know are a defence.
+	lower, equal := !t.ageing && owner.Priority < t.job.Priority, !t.ageing && owner.Priority == t.job.Priority
 	switch t.action {
 	case scheduler.Preempt:
-		return owner.Quota == t.job.Quota && lower
+		return owner.Quota == t.job.Quota && (lower || equal && t.Missing(v.Job) < 0)
 	case scheduler.Reclaim:
-		return owner.Quota != t.job.Quota && t.borrowed(owner.Quota, v)
+		return owner.Quota != t.job.Quota
 	case scheduler.Requeue:
-		return t.overdue(owner, t.now) && t.Missing(v.Job) <= 0 && (lower || t.slicing && owner.Priority == t.job.Priority)
+		return t.overdue(owner, t.now) && t.Missing(v.Job) <= 0 && (lower || t.slicing && equal)
 	}
 	return false
-}
-
-func (q quotas) borrowed(quota string, v *schedtest.Task) bool {
-	return slices.ContainsFunc(requested([]*schedtest.Task{v}), func(r string) bool { return q.ownUsage(quota, r) > q.ownEntitlement(quota, r) })
 }
 
 // search returns a set of victims that starts the job, or nil.
@@ -327,7 +338,8 @@ func names(tasks []*schedtest.Task) (all []string) {
 // mayAct reports whether a job has tasks that wait, and nothing of its own to wait for.
 func mayAct(q quotas, c *schedtest.Cycle, e scheduler.Explanation) bool {
 	j := q.Job(e.Job)
-	return q.Count(j.Name, cache.Pending) >= max(q.Missing(j.Name), 1) && len(q.Claims(j.Name)) == 0 && !j.BackoffUntil.After(c.Now) && !j.Halted()
+	return q.Count(j.Name, cache.Pending) >= max(q.Missing(j.Name), 1) && len(q.Claims(j.Name)) == 0 && !j.BackoffUntil.After(c.Now) && !j.Halted() &&
+!gives(e, cooldown.CodeHeld)
 }
 
 func mayEvict(e scheduler.Explanation) bool {
@@ -377,11 +389,18 @@ func (r *rules) checkSpared(c *schedtest.Cycle) error {
 		if d.For == d.Victims[0].Job || r.undecided(q) || r.mayBeHeld(q.Books, c, d.For) || slices.ContainsFunc(c.Dropped, func(t schedtest.Task) bool { return t.Job != d.For }) {
 			continue
 		}
+		if slices.ContainsFunc(c.Displacements, func(other schedtest.Displacement) bool { return other.For == d.For && other.Before != d.Before }) {
+			continue
+		}
 		t := r.trial(q, c.Now, d.For)
 		t.action = d.Action
 		var victims []*schedtest.Task
 		for _, v := range d.Victims {
 			victims = append(victims, t.Task(v.Job, v.ID))
+		}
+		if d.Action == scheduler.Reclaim {
+			// If the whole set was legal, so is a part.
+			t.allowed = func() bool { return t.admitted() && len(t.job.Groups) == 1 || t.quotasAllow() }
 		}
 		for _, spared := range victims {
 			for _, without := range []func(*schedtest.Task) bool{
