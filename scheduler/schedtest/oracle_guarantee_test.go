@@ -202,7 +202,7 @@ func (r *rules) checkOwed(c *schedtest.Cycle) error {
 		t.allowed = func() bool {
 			owed := func(v *schedtest.Task) bool { return t.debts(t.Job(v.Job).Quota) != nil }
 			foreign := t.foreignVictims()
-return len(foreign) > 0 && t.admitted() && all(foreign, owed) && t.uncovered(foreign, strict)
+			return len(foreign) > 0 && t.admitted() && all(foreign, owed) && t.uncovered(foreign, strict)
 		}
 		others := t.evictable(func(v *schedtest.Task) bool { return t.Job(v.Job).Quota != t.job.Quota })
 		if t.action = scheduler.Preempt; slices.Contains(r.actions, t.action) && !r.mayBeHeld(q.Books, c, e.Job) {

@@ -240,7 +240,7 @@ func (q quotas) weight(spec *berth.Quota, r string) int64 {
 type sibling struct {
 	name                            string
 	demand, weight, gets, remainder int64
-	priority int
+	priority                        int
 }
 
 func (q quotas) share(specs []*berth.Quota, total int64, r string) {

@@ -27,7 +27,7 @@ type rules struct {
 	// actions are the evicting ones.
 	actions                                               []scheduler.Action
 	cooldown, runtime, proportional, reservation, slicing bool
-	history, ageing bool
+	history, ageing                                       bool
 	defaultCooldown, maxCooldown, claimTimeout            time.Duration
 }
 

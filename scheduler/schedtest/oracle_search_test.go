@@ -339,7 +339,7 @@ func names(tasks []*schedtest.Task) (all []string) {
 func mayAct(q quotas, c *schedtest.Cycle, e scheduler.Explanation) bool {
 	j := q.Job(e.Job)
 	return q.Count(j.Name, cache.Pending) >= max(q.Missing(j.Name), 1) && len(q.Claims(j.Name)) == 0 && !j.BackoffUntil.After(c.Now) && !j.Halted() &&
-!gives(e, cooldown.CodeHeld)
+		!gives(e, cooldown.CodeHeld)
 }
 
 func mayEvict(e scheduler.Explanation) bool {
