@@ -428,9 +428,9 @@ func (a *audit) checkStatuses() *Failure {
 		}
 		switch {
 		case !ok || status.Removed != j.Removed || len(status.Tasks) != b.Count(j.Name)-b.Count(j.Name, cache.Pending):
-			return broke(G9, "the stored status of job %s is out of date: %+v", j.Name, status)
+			return broke(G9, "the stored status of job %s is out of date: %s", j.Name, asJSON(status))
 		case !j.Removed && (status.Failed != j.Failed() || status.Suspended != j.Suspended || len(status.Ahead) != len(b.Claims(j.Name))-b.Count(j.Name, cache.Claimed)):
-			return broke(G9, "job %s has had %d failures, and its stored status does not fit that or its claims: %+v", j.Name, j.exits, status)
+			return broke(G9, "job %s has had %d failures, and its stored status does not fit that or its claims: %s", j.Name, j.exits, asJSON(status))
 		case !status.StartedAt.Equal(j.StartedAt) && b.Count(j.Name, cache.Running) > 0:
 			return broke(G9, "job %s started at %v, and its status says %v", j.Name, j.StartedAt, status.StartedAt)
 		case !status.ShortSince.Equal(j.ShortSince):
@@ -447,7 +447,7 @@ func (a *audit) checkStatuses() *Failure {
 				t.countedFor = s.Exit.Grace + a.ClaimTimeout<<min(s.Exit.Timeouts, 20)
 			}
 			if !agrees(t, s) {
-				return broke(G9, "%s is %q on %q since %v, and its stored status is %+v", t.name(), phaseName(t.Phase), t.Node, t.Since, s)
+				return broke(G9, "%s is %q on %q since %v, and its stored status is %s", t.name(), phaseName(t.Phase), t.Node, t.Since, asJSON(s))
 			}
 		}
 	}

@@ -304,18 +304,8 @@ func checkShortcuts(plan, plain scheduler.Plan) *Failure {
 	if plan.NextWake = plain.NextWake; samePlan(&plan, &plain) {
 		return nil
 	}
-	return broke(G8, "with shortcuts the plan is %s\nwithout them it is %s", describe(plan), describe(plain))
-}
-
-// describe gives a plan's decisions, or its statuses if it has none.
-func describe(p scheduler.Plan) string {
-	switch {
-	case p.Empty():
-		return "empty"
-	case len(p.Binds)+len(p.Evictions)+len(p.Nominations) == 0:
-		return fmt.Sprintf("statuses %+v, removed %v, warnings %v", p.Statuses, p.Removed, p.Warnings)
-	}
-	return fmt.Sprintf("evictions %v, nominations %v, binds %v", p.Evictions, p.Nominations, p.Binds)
+	fast, slow := contrast(plan, plain)
+	return broke(G8, "with shortcuts the plan is %s\nwithout them it is %s", fast, slow)
 }
 
 // explain checks every job's explanation in a quiet cycle. The twin is never

@@ -199,7 +199,8 @@ func (q quotas) demand(spec *berth.Quota, r string) (sum int64) {
 		}
 	}
 	if spec.NoLend {
-		sum = max(sum, q.amount(spec.Min, r))
+		least, _ := q.promised(spec, r)
+		sum = max(sum, least)
 	}
 	return min(sum, q.limit(spec, r))
 }
@@ -329,7 +330,8 @@ func (q quotas) overLimit(j *schedtest.Job, r string) string {
 func (q quotas) unlent(name, r string) (sum int64) {
 	for _, spec := range q.Quotas {
 		if spec.NoLend && !q.within(name, spec.Name) {
-			sum += max(q.amount(spec.Min, r)-q.usage(spec.Name, r), 0)
+			least, _ := q.promised(&spec, r)
+			sum += max(least-q.usage(spec.Name, r), 0)
 		}
 	}
 	return sum

@@ -159,7 +159,7 @@ func (r *rules) checkProportional(c *schedtest.Cycle) error {
 
 func (r *rules) checkEntitlement(c *schedtest.Cycle) error {
 	for _, d := range c.Displacements {
-		if d.For == d.Victims[0].Job || d.Action == scheduler.Consolidate {
+		if d.For == d.Victims[0].Job || d.Action == "consolidate" {
 			continue
 		}
 		if t, ok := r.replay(c, d); ok && !t.before.vague() {

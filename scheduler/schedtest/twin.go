@@ -30,7 +30,8 @@ func (t *twin) check(other, own scheduler.Plan, seq uint64) *Failure {
 	t.stored.Apply(own)
 	if !t.apart {
 		if !own.NextWake.Equal(other.NextWake) || !samePlan(&own, &other) {
-			return broke(G9, "one scheduler plans %s, and wakes at %v\nanother plans %s, and wakes at %v", describe(other), other.NextWake, describe(own), own.NextWake)
+			one, another := contrast(other, own)
+			return broke(G9, "one scheduler plans %s, and wakes at %v\nanother plans %s, and wakes at %v", one, other.NextWake, another, own.NextWake)
 		}
 		return nil
 	}
