@@ -49,7 +49,9 @@ func contrast(a, b scheduler.Plan) (string, string) {
 			return slices.ContainsFunc(others, func(other scheduler.Status) bool { return same(s, other) })
 		})
 	}
-	a.Statuses, b.Statuses = without(a.Statuses, b.Statuses), without(b.Statuses, a.Statuses)
+	if own, others := without(a.Statuses, b.Statuses), without(b.Statuses, a.Statuses); len(own)+len(others) > 0 {
+		a.Statuses, b.Statuses = own, others
+	}
 	return describeStored(a), describeStored(b)
 }
 

@@ -3,7 +3,6 @@ package schedtest
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"reflect"
 	"runtime/debug"
 	"slices"

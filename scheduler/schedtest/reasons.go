@@ -16,6 +16,7 @@ func checkExplanation(b *Books, e scheduler.Explanation, now time.Time) *Failure
 	has := func(code string) bool {
 		return slices.ContainsFunc(e.Reasons, func(r scheduler.Reason) bool { return r.Code == code && r.Plugin == "" })
 	}
+	counts := func(t *Task) bool { return !t.void }
 	var wrong string
 	switch {
 	case has(scheduler.CodeReady):
@@ -26,7 +27,7 @@ func checkExplanation(b *Books, e scheduler.Explanation, now time.Time) *Failure
 		return nil
 	case e.State == scheduler.Unknown || missing > 0 && e.State != scheduler.Waiting:
 		wrong = "the job is set and below its minimum"
-	case missing <= 0 && e.State == scheduler.Waiting && b.Count(e.Job, cache.Running, cache.Finished) > 0:
+	case missing <= 0 && e.State == scheduler.Waiting && slices.ContainsFunc(slices.Collect(b.TasksOf(e.Job, cache.Running, cache.Finished)), counts):
 		wrong = "the job has its minimum"
 	case len(e.Reasons) == 0 && (missing > 0 || unplaced > 0), has(""):
 		wrong = "it gives no reason"
