@@ -24,12 +24,12 @@ func TestStaleAndRepeatedReportsChangeNothing(t *testing.T) {
 	require.True(t, h.cycle().Empty())
 }
 
-func TestFailedBindsBackOffFromOneSecondToTen(t *testing.T) {
+func TestFailedBindsBackOffFromOneSecondToFiveMinutes(t *testing.T) {
 	h := newHost(t)
 	h.node("n", 2)
 	h.submit(job("j", 0, 2, 1))
 	plan := h.cycle()
-	for _, seconds := range []time.Duration{1, 2, 4, 8, 10, 10} {
+	for _, seconds := range []time.Duration{1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300} {
 		require.Len(t, plan.Binds, 2)
 		for _, b := range plan.Binds {
 			h.report(b.Report(scheduler.BindFailed))
