@@ -116,6 +116,10 @@ func pendingNamed(j *store.Job) (tasks []berth.Task) {
 // load fills a new scheduler as a host would after a restart.
 func (s *Scheduler) load(snap *snapshot) (err error) {
 	s.store.Now = snap.now
+	// Nodes come first, so that no task has its devices chosen anew.
+	if err := s.loadCluster(snap); err != nil {
+		return err
+	}
 	slices.SortFunc(snap.jobs, func(a, b *jobSnapshot) int {
 		return cmp.Or(cmp.Compare(a.status.Order, b.status.Order), strings.Compare(a.status.Job, b.status.Job))
 	})
@@ -133,6 +137,20 @@ func (s *Scheduler) load(snap *snapshot) (err error) {
 		s.cycle.Absorb()
 	}
 	err = s.change(func() error { return s.store.RestoreForeign(snap.foreign) })
+	for _, job := range snap.jobs {
+		err = multierr.Append(err, s.loadJob(job))
+	}
+	for _, n := range snap.notices {
+		err = multierr.Append(err, n.repeat(s))
+	}
+	if !snap.restarting {
+		s.store.Tidy()
+	}
+	s.warnings = nil
+	return err
+}
+
+func (s *Scheduler) loadCluster(snap *snapshot) (err error) {
 	specs := map[*store.Kind]berth.Node{}
 	for _, n := range snap.nodes {
 		spec, ok := specs[n.kind]
@@ -146,16 +164,6 @@ func (s *Scheduler) load(snap *snapshot) (err error) {
 	for _, q := range snap.quotas {
 		err = multierr.Append(err, s.SetQuota(q))
 	}
-	for _, job := range snap.jobs {
-		err = multierr.Append(err, s.loadJob(job))
-	}
-	for _, n := range snap.notices {
-		err = multierr.Append(err, n.repeat(s))
-	}
-	if !snap.restarting {
-		s.store.Tidy()
-	}
-	s.warnings = nil
 	return err
 }
 

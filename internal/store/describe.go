@@ -86,16 +86,12 @@ func (d *Describer) Foreign(s *Store) (tasks []ForeignTask) {
 func (s *Store) RestoreForeign(tasks []ForeignTask) error {
 	slices.SortFunc(tasks, func(a, b ForeignTask) int { return CompareIDs(a.Spec.ID, b.Spec.ID) })
 	for _, from := range tasks {
-		if err := s.setForeign(&from.Spec); err != nil {
-			return err
+		shape := s.shape(&berth.Group{Request: from.Spec.Request, Share: from.Spec.Share}, unparsed)
+		if shape == nil {
+			return tooManyNames("task", from.Spec.ID, "request")
 		}
-		t := s.foreign.byName[from.Spec.ID]
-		s.withdraw(t)
-		t.Record = from.Record
-		s.enter(t)
-		if t.Phase == Leaving {
-			s.emitTask(TaskLeaving, CauseRestored, t, t.Node)
-		}
+		s.addForeign(&from.Spec, shape, from.Record)
+		s.drop(shape)
 	}
 	return nil
 }

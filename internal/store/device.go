@@ -254,7 +254,7 @@ func (s *Store) guessDevices(n *Node) {
 		s.count(t, -1)
 	}
 	for _, t := range unknown {
-		old := t.Devices
+		old, wasGuessed := t.Devices, t.Guessed
 		if t.Guessed {
 			t.Devices = nil
 		}
@@ -268,7 +268,7 @@ func (s *Store) guessDevices(n *Node) {
 		if t.Phase == Claimed {
 			t.rare().claimed = t.Devices
 		}
-		if t.Job != nil && !slices.Equal(old, t.Devices) {
+		if t.Job != nil && (!slices.Equal(old, t.Devices) || t.Guessed != wasGuessed) {
 			s.noteTask(t, "")
 		}
 	}
@@ -293,12 +293,18 @@ func (s *Store) nameDevices(t *Task, numbers map[string][]int) {
 		}
 	}
 	if slices.Equal(named, t.Devices) {
+		if t.Guessed && t.Job != nil {
+			s.noteTask(t, "")
+		}
 		t.Guessed = false
 		return
 	}
 	s.emitTask(TaskGone, CauseReported, t, t.Node)
 	s.count(t, -1)
 	t.Devices, t.Guessed = named, false
+	if t.Job != nil {
+		t.Job.noteStored(t)
+	}
 	s.count(t, 1)
 	s.tell(t, CauseReported)
 	s.guessDevices(t.Node)

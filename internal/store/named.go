@@ -2,8 +2,6 @@ package store
 
 import (
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
 
 	"go.uber.org/multierr"
@@ -125,39 +123,6 @@ func (s *Store) adopt(t *Task, spec *berth.Task) {
 	t.Since = started
 	t.setConfirmed()
 	s.guessDevices(t.Node)
-}
-
-var unparsed = &Parsed{}
-
-func (s *Store) setForeign(spec *berth.Task) error {
-	shape := s.shape(&berth.Group{Request: spec.Request, Share: spec.Share}, unparsed)
-	if shape == nil {
-		return tooManyNames("task", spec.ID, "request")
-	}
-	defer s.drop(shape)
-	t := s.foreign.byName[spec.ID]
-	avoid := keepAffinities(spec.Avoid)
-	if t == nil || t.Shape != shape || t.Node.Name != spec.Node || !maps.Equal(t.foreignLabels(), spec.Labels) || !reflect.DeepEqual(t.Avoid(), avoid) {
-		if err := s.checkRequest(spec.ID, shape, t); err != nil {
-			return err
-		}
-		s.RemoveTask("", spec.ID)
-		t = &Task{ID: spec.ID, Shape: shape, Node: s.node(spec.Node), Record: Record{Phase: Running, Named: true, Confirmed: true}}
-		t.Devices = s.namedDevices(shape, spec.Devices)
-		if len(spec.Labels)+len(avoid) > 0 {
-			t.more = &taskRarities{labels: maps.Clone(spec.Labels), avoid: avoid}
-		}
-		s.forgetTakingsIfNew()
-		s.foreign.put(t.ID, t)
-		s.enter(t)
-		s.emitTask(TaskPlaced, CauseReported, t, t.Node)
-		s.guessDevices(t.Node)
-	}
-	s.nameDevices(t, spec.Devices)
-	if spec.Leaving {
-		s.leave(t, CauseReported)
-	}
-	return nil
 }
 
 // RemoveTask forgets a named task at once. An empty job means a foreign task.
