@@ -53,8 +53,6 @@ func (h *host) describe() {
 	h.submit(job("overdue", 1, 1, 2), job("guarded", 1, 1, 1), job("victim", 2, 1, 1), named, job("failing", 0, 1, 0))
 }
 
-
-
 func TestTheFirstFormatOpensWhole(t *testing.T) {
 	stored, data := readGolden(t)
 	written, err := json.Marshal(stored)
