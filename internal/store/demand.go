@@ -45,14 +45,14 @@ func (q *Quota) Demanded() Vector {
 
 // DemandVersion counts changes of demand.
 func (s *Store) DemandVersion() uint64 {
-	s.judgeDemand()
+	s.judgeIfRead()
 	return s.demandVersion
 }
 
 // DemandChangedSince yields the quotas whose own demand has changed since a version, the latest first.
 func (s *Store) DemandChangedSince(version uint64) iter.Seq[*Quota] {
 	return func(yield func(*Quota) bool) {
-		s.judgeDemand()
+		s.judgeIfRead()
 		for q := s.newestDemand; q != nil && q.demandVersion > version; q = q.olderDemand {
 			if !yield(q) {
 				return
@@ -113,6 +113,13 @@ func (s *Store) leaveOut(j *Job, out bool) {
 func (d *demands) judgeLater(j *Job) {
 	if !j.unjudged {
 		j.unjudged, d.unjudged = true, append(d.unjudged, j)
+	}
+}
+
+// judgeIfRead brings demand up to date, unless nobody has read any yet and so nobody has it wrong.
+func (s *Store) judgeIfRead() {
+	if s.judging {
+		s.judgeDemand()
 	}
 }
 

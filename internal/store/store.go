@@ -87,9 +87,7 @@ type Handle[T any] interface{ ~struct{ p *T } }
 // Tidy lets go of what outstanding events could still have named. Call it when there are none.
 func (s *Store) Tidy() {
 	s.restarting = false
-	if s.judging {
-		s.judgeDemand()
-	}
+	s.judgeIfRead()
 	if len(s.vacated) > 0 {
 		s.vacant, s.vacated = append(s.vacant, s.vacated...), Reuse(s.vacated)
 	}

@@ -19,9 +19,7 @@ func (s *Store) Verify() error {
 	for _, q := range s.Quotas() {
 		v.usage[q], v.demand[q] = &Usage{}, &Vector{}
 	}
-	if s.judging {
-		s.judgeDemand()
-	}
+	s.judgeIfRead()
 	for _, name := range slices.Sorted(maps.Keys(s.jobs.byName)) {
 		v.job(s.Job(name))
 	}
