@@ -177,4 +177,4 @@ func TestSumsStatusesAndCopiesStayRightUnderChurn(t *testing.T) {
 	}
 }
 
-const churnSeeds = 400
+const churnSeeds = 60

@@ -74,7 +74,11 @@ func (s *Store) GiveUpOn(t *Task) {
 // ClaimsExpireAt returns when the claims of a settled job run out: after the claim
 // timeout, or with the last of the tasks that they count on.
 func (s *Store) ClaimsExpireAt(j *Job) time.Time {
-	end := j.ClaimedAt().Add(s.ClaimTimeout)
+	since := j.ClaimedAt()
+	if since.IsZero() {
+		since = s.Now
+	}
+	end := since.Add(s.ClaimTimeout)
 	if e := j.Evicting; e != nil && e.CountsUntil.After(end) {
 		return e.CountsUntil
 	}
