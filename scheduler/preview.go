@@ -38,6 +38,7 @@ func (s *Scheduler) Preview(job berth.Job) (p Preview, err error) {
 	if failure != nil {
 		return p, fmt.Errorf("plugin %q: %w", failure.Plugin.Name, failure.Err)
 	}
+	s.cycle.TellEarly()
 	err = s.store.WithJob(&job, parsed, func(j *store.Job) {
 		s.cycle.Dry(func() { s.cycle.Rehearse(j, func(proposal *solve.Proposal) { p.add(j, proposal) }) })
 		if len(p.Binds)+len(p.Nominations) == 0 {

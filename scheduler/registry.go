@@ -295,6 +295,10 @@ func (r *Registry) AddChangeFn(fn func(*Session, Event)) {
 // AddEventFn is [Registry.AddChangeFn] for a hook that needs to know when. It hears of a
 // host's call when the next cycle begins, and [Session.Now] is the time at which that counts
 // as having happened. The session then shows the state after all such calls.
+//
+// A question that comes first, such as [Scheduler.Explain], tells the hook at once, until the
+// hook first asks for the time. That stops it, and it hears that event again in the next cycle. So
+// it should read the time before it changes anything.
 func (r *Registry) AddEventFn(fn func(*Session, Event)) {
 	r.plugin.Listens = true
 	add(r, "", &r.hooks.Listeners, func(e *store.Event) { fn(r.session, Event{e}) })

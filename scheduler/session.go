@@ -21,7 +21,7 @@ func (s *Session) cycle() *cycle.Cycle { return store.Ref[cycle.Cycle](*s).Get()
 func (s *Session) store() *store.Store { return s.cycle().Store }
 
 // Now returns the time that the host gave the current cycle, or the last one.
-func (s *Session) Now() time.Time { return s.store().Now }
+func (s *Session) Now() time.Time { return s.cycle().Now() }
 
 // Cluster returns the state of the cluster, with the trial in progress.
 func (s *Session) Cluster() cache.Cluster { return cache.Cluster(store.RefTo(s.store())) }

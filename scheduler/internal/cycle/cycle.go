@@ -56,8 +56,7 @@ type Cycle struct {
 	versions cacheVersions
 	censuses censuses
 	done     Done
-	// untold are the host's changes that event hooks have yet to hear of.
-	untold []store.Event
+	untold   untold
 	// newcomers are the jobs whose first status is due, under a work limit.
 	newcomers []*store.Job
 	// cut says that the last cycle stopped at its work limit, and disturbed that something has changed since.
@@ -253,7 +252,7 @@ func (c *Cycle) End() {
 	}
 	*d = Done{Bound: store.Reuse(d.Bound), Evicted: store.Reuse(d.Evicted), Nominated: store.Reuse(d.Nominated), Changed: store.Reuse(d.Changed)}
 	c.plan.Reissues = false
-	if len(c.untold) == 0 {
+	if len(c.untold.events) == 0 {
 		c.Store.Tidy()
 	}
 	c.solver.Tidy()

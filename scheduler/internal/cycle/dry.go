@@ -13,6 +13,7 @@ import (
 // Dry runs fn, in which hooks may be asked but nothing is counted or kept. It
 // speaks of the next plan, which does not protect what the last one did.
 func (c *Cycle) Dry(fn func()) {
+	c.TellEarly()
 	defer func(plan solve.PlanInHand, meter int) {
 		c.Store.Rollback(0)
 		c.plan = plan

@@ -22,7 +22,7 @@ func (c *Cycle) Absorb() {
 		if c.running {
 			c.tell(c.Hooks.Listeners, &events[i])
 		} else if len(c.Hooks.Listeners) > 0 && !events[i].Quiet {
-			c.untold = append(c.untold, events[i])
+			c.untold.events = append(c.untold.events, events[i])
 		}
 	}
 	for i := range events {
@@ -115,21 +115,6 @@ func (c *Cycle) takeIn() bool {
 
 // Queueing a job is a fraction of a step, and a few are always queued at once.
 const jobsPerStep, fewJobs = 2, 1024
-
-// TellLate tells the event hooks of the host's calls since the last cycle, whose time is now known.
-func (c *Cycle) TellLate() {
-	if len(c.untold) == 0 {
-		return
-	}
-	c.Store.Revision++
-	for i := range c.untold {
-		c.tell(c.Hooks.Listeners, &c.untold[i])
-	}
-	for i := range c.untold {
-		c.parked.HearLate(&c.untold[i])
-	}
-	c.untold = store.Reuse(c.untold)
-}
 
 // settle gives the present time to all that has changed, and puts changed jobs back in the queue.
 func (c *Cycle) settle() {

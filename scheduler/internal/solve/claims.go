@@ -14,8 +14,8 @@ func Moving(j *store.Job) bool {
 // CanMeet reports whether a job's claims will still be a good placement once the leaving tasks are gone.
 func (s *Solver) CanMeet(j *store.Job) bool {
 	defer s.Store.Rollback(s.Store.Mark())
-	// Claims ahead, and those of a whole elastic gang, are judged in full only once they are just what the job needs.
-	if j.Ahead() > 0 || j.Missing() > 0 && len(j.Claims) > j.Missing() {
+	// Claims ahead are judged in full only once their tasks have taken them over.
+	if j.Ahead() > 0 {
 		s.lift(j)
 		_, ok := laterClaims(j)
 		return ok
