@@ -39,6 +39,7 @@ func TestAPreviewIsTheNextPlanAndChangesNothing(t *testing.T) {
 			h.node("b", 4)
 			h.submit(job("x", 0, 1, 3), job("y", 0, 1, 2))
 			h.start()
+			h.cycle()
 			metrics := h.Metrics()
 			preview, err := h.Preview(j)
 			require.NoError(t, err)

@@ -17,7 +17,7 @@ const (
 
 // indexes has an index for each shape and rule that has been searched for of late.
 type indexes struct {
-	recent  rank.LRU[indexKey, index]
+	recent rank.LRU[indexKey, index]
 	sweeps int
 }
 

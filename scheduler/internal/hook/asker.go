@@ -130,7 +130,10 @@ func (a Asker) VictimPools(r *Request, action string) (all []Pool, ok bool) {
 		all = append(all, pools...)
 		return refusal
 	})
-	return all, refusal == nil
+	if refusal != nil {
+		return nil, false
+	}
+	return all, true
 }
 
 // InPool asks the pool's plugin whether a task is in it.

@@ -98,3 +98,13 @@ type onWake func()
 
 func (onWake) Moved()   {}
 func (f onWake) Woken() { f() }
+
+func TestHeldLanesAreRankedAfreshBeforeOneGoesOn(t *testing.T) {
+	q := queue.New[int, int](cmp.Compare[int])
+	for job, lane := range []string{"a", "b"} {
+		require.True(t, q.Yield(q.Add(job, lane, 0), true, func() []int { return []int{1 + job} }))
+	}
+	require.True(t, q.Grant(func(job int) []int { return []int{2 - job} }))
+	job, _ := q.Next()
+	require.Equal(t, 1, job)
+}
