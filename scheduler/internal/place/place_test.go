@@ -362,7 +362,7 @@ func TestNodesOnWhichBindsFailedComeLast(t *testing.T) {
 			tried = append(tried, at)
 			r.DropClaims(j, store.CauseBound)
 			r.Bind(at.Task, at.Node)
-			r.Report(j.Name, at.Task.ID, at.Task.Token, store.BindFailed)
+			r.Report(j.Name, at.Task.ID, at.Task.Token, store.BindFailed, "")
 		}
 		require.Equal(t, c.want, nodesOf(tried), name)
 	}

@@ -76,7 +76,7 @@ func TestTheIndexedPlacerAgreesWithThePlainOne(t *testing.T) {
 			for len(running) > 60 {
 				i := random.IntN(len(running))
 				task := running[i]
-				r.Report(task.Job.Name, task.ID, task.Token, store.HasFinished)
+				r.Report(task.Job.Name, task.ID, task.Token, store.HasFinished, "")
 				running = append(running[:i], running[i+1:]...)
 			}
 			placed := r.fit(r.job(randomJob(random)), store.Now)
