@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/berth/berth/scheduler"
+)
+
+// table returns rows as aligned columns.
+func table(rows [][]string) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	// Writing to a builder cannot fail.
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	_ = w.Flush()
+	return text.String()
+}
+
+func (s *server) list() string {
+	s.mu.Lock()
+	jobs, draining := s.oldestFirst(), s.node.Drain != nil
+	s.mu.Unlock()
+	rows := [][]string{{"JOB", "STATE", "TASKS", "PRIORITY", "REASON"}}
+	for _, j := range jobs {
+		why := s.scheduler.Explain(j.ID)
+		tasks := fmt.Sprintf("%d/%d", s.onMachine(j), j.File.Tasks)
+		rows = append(rows, []string{j.ID, string(why.State), tasks, fmt.Sprint(j.File.Priority), why.Code()})
+	}
+	if draining {
+		return table(rows) + s.drainProgress()
+	}
+	return table(rows)
+}
+
+func (s *server) drainProgress() string {
+	occupants := s.scheduler.Occupants(nodeName)
+	if len(occupants) == 0 {
+		return "The machine is drained.\n"
+	}
+	text := "The machine is draining:\n"
+	for _, o := range occupants {
+		text += fmt.Sprintf("  %s: %s\n", o.Task, o.Reason)
+	}
+	return text
+}
+
+// preview asks a copy, whose clock can be brought up to now without a real cycle.
+func (s *server) preview(file *jobFile) (string, error) {
+	spec, err := file.job(file.Name)
+	if err != nil {
+		return "", err
+	}
+	copied, err := s.scheduler.Copy(s.config.Options()...)
+	if err != nil {
+		return "", err
+	}
+	spec.Submitted = time.Now()
+	copied.Schedule(spec.Submitted)
+	p, err := copied.Preview(spec)
+	switch {
+	case err != nil:
+		return "", err
+	case len(p.Binds) > 0:
+		return fmt.Sprintf("%s would start %d of its %d tasks now\n", file.Name, len(p.Binds), file.Tasks), nil
+	case len(p.Nominations) == 0:
+		return fmt.Sprintf("%s would wait: %s\n", file.Name, p.Waits.Why()), nil
+	}
+	text := file.Name + " would start once other tasks have stopped\n"
+	for _, e := range p.Evictions {
+		text += fmt.Sprintf("  it would evict %s (%s)\n", e.Task, e.Action)
+	}
+	return text, nil
+}
+
+// onMachine counts a job's tasks that run or are stopping.
+func (s *server) onMachine(j *job) (n int) {
+	status, _ := s.scheduler.Status(j.ID)
+	for _, t := range status.Tasks {
+		if t.Phase != scheduler.PhaseClaimed && t.Phase != scheduler.PhaseFinished {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *server) explain(j *job) (string, error) {
+	var rows [][]string
+	status, _ := s.scheduler.Status(j.ID)
+	for _, t := range status.Tasks {
+		rows = append(rows, []string{t.ID, string(t.Phase)})
+	}
+	return fmt.Sprintf("%s\n%sOutput goes to %s\n", s.scheduler.Explain(j.ID), table(rows), filepath.Join(s.logs(), j.ID+"-*.log")), nil
+}
