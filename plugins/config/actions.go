@@ -21,7 +21,7 @@ const (
 func (l *loader) action(v value, name string) (scheduler.Action, actionKind) {
 	action := strings.ToLower(name)
 	kinds := [][]string{
-		ownAction:      {"allocate", "requeue", "reclaim", "preempt"},
+		ownAction:      {"allocate", "requeue", "reclaim", "preempt", "consolidate"},
 		partOfAllocate: {"enqueue", "backfill"},
 		lackingAction:  {"shuffle", "gangpreempt", "gangreclaim", "elect", "reserve"},
 	}

@@ -65,6 +65,8 @@ func assertEachContains(t *testing.T, got, want []string) {
 func TestWarnings(t *testing.T) {
 	for text, want := range map[string][]string{
 		"{}": nil,
+		withPlugins("{name: drf, enablePreemptable: false}, {name: proportion}, {name: capacity}, {name: fragmentation, arguments: {weight: 0}}"): nil,
+		withPlugins("{name: proportion, enableQueueOrder: false}, {name: drf, arguments: {a: 1}}"):                                                {"elasticquota does the work", `argument "a"`},
 		"actions: ' Enqueue,ALLOCATE , backfill,'": nil,
 		"actions: [allocate, 'requeue, preempt']":  nil,
 		withPlugins("{name: priority}, {name: gang, enabledPreemptable: yes}, {name: predicates, arguments: }, {name: elasticquota}, {name: nominatednode}"): nil,
@@ -117,6 +119,8 @@ func TestFaults(t *testing.T) {
 		"configurations: [{name: requeue, arguments: {allowEqualPriority: maybe}}]": "true or false",
 		"configurations: [{name: requeue}, {name: requeue}]":                        "twice",
 
+		withPlugins("{name: ageing, arguments: {step: 1ms}}"):          "at least 1s",
+		withPlugins("{name: elasticquota, arguments: {history: -1d}}"): "at least 0s",
 		withPlugins("binpack"):                                                         "want a mapping",
 		withPlugins("{}"):                                                              "needs a name",
 		withPlugins("{name: binpak}"):                                                  `nearest valid one is "binpack"`,

@@ -16,7 +16,7 @@ tiers:
 - plugins:
   - name: cdp
     arguments: {default: 5m}
-  - name: drf
+  - name: overcommit
 `)
 	cfg, err := config.Load(data)
 	if err != nil {
@@ -31,7 +31,7 @@ tiers:
 	}
 	fmt.Println(s.Schedule(time.Now()).Empty())
 	// Output:
-	// line 6: Berth lacks the plugin "drf", and ignores it
+	// line 6: Berth lacks the plugin "overcommit", and ignores it
 	// true
 }
 
