@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/berth/berth"
-	"github.com/berth/berth/internal/store"
 )
 
 // The defaults of an [Executor].
@@ -127,21 +126,16 @@ func (s *Scheduler) carryOut(run, ctx context.Context, exec Executor, e *errand)
 }
 
 // stillCurrent reports whether the attempt is still open. One that has ended while
-// its errand waited must not touch the task's next attempt. A bind of a task that
-// its job no longer has is not made, and the task counts as exited.
-func (s *Scheduler) stillCurrent(e *errand) (current bool) {
-	r := e.report(Exited)
-	s.remove(func() {
-		j := s.store.Job(r.Job)
-		if j == nil {
-			return
-		}
-		t := j.Task(r.Task)
-		current = t != nil && t.Phase.Holds() && t.Token <= uint64(r.Attempt)
-		if current && e.eviction == nil && t.Retired {
-			current = false
-			s.store.Report(r.Job, r.Task, uint64(r.Attempt), store.HasExited, "")
-		}
-	})
-	return current
+// its errand waited must not touch the task's next attempt. Nor is a task started
+// that its job no longer has: its eviction follows.
+func (s *Scheduler) stillCurrent(e *errand) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := e.report(0)
+	j := s.store.Job(r.Job)
+	if j == nil {
+		return false
+	}
+	t := j.Task(r.Task)
+	return t != nil && t.Phase.Holds() && t.Token <= uint64(r.Attempt) && (e.eviction != nil || !t.Retired)
 }

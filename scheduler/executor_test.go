@@ -114,6 +114,20 @@ func TestABindThatAnEvictionOvertookIsMadeIfTheEvictionFails(t *testing.T) {
 	})
 }
 
+func TestARemovedJobIsStoppedThroughEvict(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, c := newHost(t), &callLog{bind: hangIfSlow}
+		h.node("n", 3)
+		h.submit(job("running", 0, 1, 1), job("slow", 0, 1, 1), job("queued", 0, 1, 1))
+		c.run(h, scheduler.Executor{Concurrency: 1})
+		c.since()
+		h.RemoveJob("running")
+		h.RemoveJob("queued")
+		time.Sleep(scheduler.DefaultCallTimeout)
+		require.ElementsMatch(t, []string{"evict running-0", "evict queued-0"}, c.since())
+	})
+}
+
 func TestAPanicIsTheCallsFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h, c := newHost(t), &callLog{bind: func(context.Context, string) error { panic("no image") }}
@@ -122,6 +136,7 @@ func TestAPanicIsTheCallsFailure(t *testing.T) {
 		c.run(h, scheduler.Executor{})
 		c.since()
 		require.Equal(t, scheduler.CodeBackoff, h.Explain("a").Code())
+		require.Contains(t, h.Explain("a").String(), "panic: no image")
 	})
 }
 

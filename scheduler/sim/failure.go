@@ -44,4 +44,7 @@ func (s *simulation) noteGivingUp() {
 	s.failedJobs = s.failedJobs[:0]
 }
 
-func (s *simulation) gaveUp(job string) bool { return s.scheduler.Explain(job).State == "failed" }
+func (s *simulation) gaveUp(job string) bool {
+	status, _ := s.scheduler.Status(job)
+	return status.Failed
+}

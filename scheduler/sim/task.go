@@ -85,7 +85,7 @@ func (s *simulation) evict(evictions []scheduler.Eviction, tasks []*task) {
 		}
 		d := s.decision(Evict, t)
 		d.Action, d.For = string(e.Action), e.For
-		if d.Action == "remove" {
+		if e.Action == scheduler.Remove {
 			// The job is out of the run, and so this is no loss to it.
 			s.stop(t)
 			s.report(t, scheduler.Leaving)

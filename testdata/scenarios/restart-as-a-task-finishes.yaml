@@ -7,4 +7,4 @@ jobs:
   - {name: next, copies: 4, at: 1, resources: {gpu: 1}}
 events: [{at: 100, removeJob: removed}, {at: 100, restart: true}, {at: 110, restart: true}]
 expect:
-  binds: {done: {0: 1}, elastic: {0: 1, 100: 1}, next: {100: 1, 120: 1, 200: 1}}
+  binds: {done: {0: 1}, elastic: {0: 1}, next: {100: 2, 120: 1}}

@@ -41,7 +41,7 @@ const (
 // find again after a crash: its objects, its tasks and what plans told it to store.
 type Host struct {
 	target    Target
-	cluster   *host.Host[notes]
+	cluster   *host.Host[struct{}]
 	now, wake time.Time
 	// reports are all that were made, held back or not.
 	reports []scheduler.Report
@@ -51,16 +51,11 @@ type Host struct {
 	churn *churn
 }
 
-type run = host.Run[notes]
-
-type notes struct {
-	// unwanted says that the job no longer has the task.
-	unwanted bool
-}
+type run = host.Run[struct{}]
 
 // NewHost starts the target with nothing stored, and returns its host.
 func NewHost(target Target) (*Host, error) {
-	cluster, err := host.New[notes](stepTarget{target}, true)
+	cluster, err := host.New[struct{}](stepTarget{target}, true)
 	if err != nil {
 		return nil, err
 	}
@@ -106,25 +101,8 @@ func (h *Host) call(c host.Call) error {
 	if err := h.cluster.Call(c); err != nil {
 		return fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	if c.SetJob != nil {
-		h.stopSurplus(c.SetJob.Name)
-	} else if c.RemoveJob != "" {
-		h.stopSurplus(c.RemoveJob)
-	}
 	return nil
 }
-
-// stopSurplus stops the tasks that a job no longer has.
-func (h *Host) stopSurplus(job string) {
-	status, _ := h.target.Status(job)
-	for _, t := range status.Tasks {
-		if r := h.cluster.Find(job, t.ID); r != nil && t.Surplus {
-			r.Notes.unwanted = true
-		}
-	}
-}
-
-func stopping(r *run) bool { return r.Stopping() || r.Notes.unwanted }
 
 func (h *Host) cycle(c Cycle) error {
 	for range maxCyclesAtOnce {
@@ -161,7 +139,7 @@ func (h *Host) carryOut(plan scheduler.Plan, c Cycle) error {
 		}
 		var outcome scheduler.Outcome
 		switch {
-		case r == nil, i < len(evicted) && !stopping(r):
+		case r == nil, i < len(evicted) && !r.Stopping():
 			continue
 		case i < len(evicted):
 			outcome = scheduler.Leaving
@@ -183,7 +161,7 @@ func (h *Host) carryOut(plan scheduler.Plan, c Cycle) error {
 func (h *Host) choose(want Report) (chosen []*run) {
 	for _, r := range h.cluster.Runs() {
 		named := (want.Job == "" || want.Job == r.Job) && (want.Task == "" || want.Task == r.Task)
-		if named && r.Allows(want.Outcome) && (!want.Stopping || stopping(r)) {
+		if named && r.Allows(want.Outcome) && (!want.Stopping || r.Stopping()) {
 			chosen = append(chosen, r)
 		}
 	}

@@ -114,7 +114,7 @@ type Report struct {
 	// Job and Task, unless empty, narrow the choice.
 	Job  string
 	Task string
-	// Stopping narrows it to tasks that were evicted, are leaving, or are no longer wanted.
+	// Stopping narrows it to tasks that were evicted or are leaving.
 	Stopping bool
 	// Pick is the position of the one task chosen. It wraps around, so -1 is the last.
 	Pick int

@@ -56,6 +56,7 @@ func demand(f *Form, g *berth.Group) {
 	Key(f, "nodeTerms", &g.NodeTerms, nodeTerms)
 	Key(f, "nodePreferences", &g.NodePreferences, nodePreferences)
 	Key(f, "tolerations", &g.Tolerations, tolerations)
+	Key(f, "ignoresCordon", &g.IgnoresCordon, Flag)
 }
 
 // overrides has the keys of a group that a job has too.

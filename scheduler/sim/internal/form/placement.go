@@ -46,6 +46,8 @@ var (
 		Key(f, "selector", &s.Selector, selector)
 		Key(f, "soft", &s.Soft, Flag)
 		Key(f, "minDomains", &s.MinDomains, natural)
+		Key(f, "ignoreSelector", &s.IgnoreSelector, Flag)
+		Key(f, "honorTaints", &s.HonorTaints, Flag)
 	}))
 	affinities = listOf(Object(func(f *Form, a *berth.Affinity) {
 		Key(f, "key", &a.Key, Text)

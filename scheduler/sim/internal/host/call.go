@@ -1,8 +1,6 @@
 package host
 
 import (
-	"errors"
-
 	"github.com/berth/berth"
 	"github.com/berth/berth/scheduler"
 )
@@ -49,10 +47,7 @@ func (c Call) To(s *scheduler.Scheduler) error {
 	case c.SetTask != nil:
 		return s.SetTask(*c.SetTask)
 	case c.Evict != nil:
-		if s, ok := any(s).(interface{ Evict(string, ...string) error }); ok {
-			return s.Evict(c.Evict.Job, c.Evict.Tasks...)
-		}
-		return errors.ErrUnsupported
+		return s.Evict(c.Evict.Job, c.Evict.Tasks...)
 	case c.Notify != nil && c.Notify.Send != nil:
 		return c.Notify.Send(s)
 	case c.RemoveNode != "":
