@@ -106,6 +106,11 @@ var sections = []section{
 		{figure{"job beside 100 that a filter has parked", besidePicky(100, picky{})}, plainJob, 1.5},
 		{figure{"job beside hooks that opt out for it", besidePicky(0, picky{})}, plainJob, 1.5},
 	}},
+	{title: "Questions", targets: []target{
+		{at(10, "preview", previews(false)), figure{"submitting and planning", at(10, "", previews(true)).measure}, 2},
+		{figure{"forecast for 10,000 waiting jobs", forecast}, figure{"a replay of them", replayOfBacklog}, 1.5},
+		{figure{"nodes to add for 10,000 jobs, of 20 kinds", nodesToAdd}, figure{"their burst", burstOnAddedNodes}, 5},
+	}},
 	{title: "Growth", targets: []target{
 		grows("waiting", 500, 2, waitingBeside(0, false)),
 		grows("waiting-quotas", 500, 2, waitingBeside(20, false)),

@@ -141,6 +141,9 @@ func (r *replay) runOne(ctx context.Context, p policy) error {
 	s.Actual = summary.NewActual(r.actualWaits)
 	s.Warnings = append(p.warnings(), s.Warnings...)
 	result.Warnings = s.Warnings
+	if err := r.ask(ctx, p, s); err != nil {
+		return err
+	}
 	s.Mismatches = check.Mismatches(result)
 	if tale != nil {
 		tale.End(result, s.Backlog.Reasons())

@@ -118,10 +118,29 @@ func TestOpenbPodsShareGPUsUnlessTheyAreWhole(t *testing.T) {
 		"-burst", "-decisions", log, "-nodes", file(t, "n.csv", "sn,cpu_milli,memory_mib,gpu\nn,9,9,2"),
 		"-pods", file(t, "p.csv", "name,cpu_milli,memory_mib,num_gpu,gpu_milli\na,1,1,1,250\nb,1,1,1,250\nc,1,1,1,1000"),
 	}
-	assert.Empty(t, figures(t, args...).Waiting)
+	assert.InDelta(t, 0.75, figures(t, args...).Allocated["nvidia.com/gpu"], 1e-9)
 	assert.Contains(t, content(t, log), `"task":"c-0","node":"n","devices":{"nvidia.com/gpu":[1]}}`)
 	assert.Len(t, figures(t, append(args, "-whole-gpus")...).Waiting, 1)
 	assert.NotContains(t, content(t, log), "devices")
+}
+
+func TestQuestionsAreAskedAtTheEnd(t *testing.T) {
+	args := []string{"-forecast", "-scenario", file(t, "s.yaml", `
+until: 10m
+nodes: [{name: n, resources: {gpu: 2}}]
+jobs:
+  - {name: job, copies: 3, resources: {gpu: 2}, annotations: {kai.scheduler/expected-runtime: 1h}}
+  - {name: huge, resources: {gpu: 9}}`), "-add-nodes", file(t, "k.yaml", "[{name: big, copies: 5, price: 2.5, resources: {gpu: 4}}]")}
+	s := figures(t, args...)
+	assert.Equal(t, []*float64{new(3600.0), new(7200.0), nil}, []*float64{s.Waiting[0].Starts, s.Waiting[1].Starts, s.Waiting[2].Starts})
+	assert.Equal(t, map[string]int{"big": 1}, s.AddNodes)
+	_, stdout, _ := replay(t, args...)
+	assert.Regexp(t, `(?s)Forecast\n  job-1 starts at 1h, 50m after the end.*No start is known for huge.*`+
+		`Nodes to add\n  1 × big.\n  They would start 2 of the 3 waiting jobs: job-1 and job-2.\n  Their price is 2.5.`, stdout)
+
+	args[len(args)-1] = file(t, "k.yaml", "[{name: useless, resources: {gpu: 1}}]")
+	_, stdout, _ = replay(t, append(args, "-json")...)
+	assert.Contains(t, stdout, `"add_nodes":{}`)
 }
 
 func TestASitesJobsRunOnAScenariosCluster(t *testing.T) {
@@ -135,7 +154,7 @@ func TestASitesJobsRunOnAScenariosCluster(t *testing.T) {
 	assert.Equal(t, &summary.Actual{MeanWait: 900, MaxWait: 1200}, s.Actual)
 	assert.Regexp(t, "its own jobs.* are left out", s.Warnings)
 	_, stdout, _ := replay(t, args...)
-	assert.Regexp(t, `Mean wait \(really 15m\) +20s\n`, stdout)
+	assert.Regexp(t, `Mean wait \(at the site: 15m\) +20s\n`, stdout)
 }
 
 func TestConfigurationsAreComparedOnOneWorkload(t *testing.T) {
@@ -201,7 +220,7 @@ func TestAFlagsValueIsNeverDropped(t *testing.T) {
 		assert.Equal(t, 2, status, args)
 		assert.Contains(t, stderr, args[0]+": "+says)
 	}
-	for _, flag := range []string{"-scenario", "-nodes", "-pods", "-swf", "-sacct", "-decisions", "-html", "-config", "-explain"} {
+	for _, flag := range []string{"-scenario", "-nodes", "-pods", "-swf", "-sacct", "-add-nodes", "-decisions", "-html", "-config", "-explain"} {
 		refused("the name is empty", flag, "")
 		if flag != "-config" {
 			refused(`the flag takes one value, and already has "a"`, flag, "a", flag, "b")
@@ -265,15 +284,15 @@ func TestAScriptOfStepsIsReplayed(t *testing.T) {
 }
 
 func TestTheManualsScenarioGivesTheManualsLog(t *testing.T) {
-	block := func(language string) string {
-		_, rest, _ := strings.Cut(content(t, "../../../../docs/replay.md"), "```"+language+"\n")
+	block := func(page, language string) string {
+		_, rest, _ := strings.Cut(content(t, "../../../../docs/"+page), "```"+language+"\n")
 		text, _, found := strings.Cut(rest, "```")
 		require.True(t, found)
 		return text
 	}
 	log := file(t, "log", "")
-	figures(t, "-scenario", file(t, "s.yaml", block("yaml")), "-decisions", log)
-	for line := range strings.Lines(block("json")) {
+	figures(t, "-scenario", file(t, "s.yaml", block("scenarios.md", "yaml")), "-decisions", log)
+	for line := range strings.Lines(block("replay.md", "json")) {
 		assert.Contains(t, content(t, log), line)
 	}
 }

@@ -15,12 +15,12 @@ import (
 const maxConfigs = 16
 
 type flags struct {
-	scenario, nodes, pods, swf string
-	sacct                      string
-	configs                    []string
-	decisions, html, explain   string
-	burst, wholeGPUs, json     bool
-	skipUnknown, noShortcuts   bool
+	scenario, nodes, pods, swf       string
+	sacct, addNodes                  string
+	configs                          []string
+	decisions, html, explain         string
+	burst, wholeGPUs, forecast, json bool
+	skipUnknown, noShortcuts         bool
 }
 
 // errShown is a fault of the arguments that package flag has already printed.
@@ -47,6 +47,8 @@ func parseFlags(args []string, stderr io.Writer) (*flags, error) {
 	set.Func("decisions", "write the decision log to a `file`, as JSON Lines", once(&f.decisions, checkPath))
 	set.Func("html", "write a self-contained report to a `file`", once(&f.html, checkPath))
 	set.Func("explain", "tell the story of one `job`", once(&f.explain, checkName))
+	set.BoolVar(&f.forecast, "forecast", false, "say when each job that waits at the end is expected to start")
+	set.Func("add-nodes", "say which nodes to add at the end, of the kinds in a `file`", once(&f.addNodes, checkPath))
 	set.Usage = func() {
 		_, _ = fmt.Fprint(stderr, "Usage: replay [flags]\n\nRuns the scheduler on a workload in simulated time; with no file, on a built-in one.\n"+
 			"Exits with 1 if a scenario's expectation does not hold, and with 2 for bad input.\n\n")
@@ -99,7 +101,7 @@ func (f *flags) check() error {
 	case len(f.configs) > maxConfigs:
 		return fmt.Errorf("-config is given %d times, and the limit is %d", len(f.configs), maxConfigs)
 	}
-	used := append([]string{f.scenario, f.sacct, f.swf, f.nodes, f.pods}, f.configs...)
+	used := append([]string{f.scenario, f.sacct, f.swf, f.nodes, f.pods, f.addNodes}, f.configs...)
 	for _, output := range []string{f.decisions, f.html} {
 		if output != "" && slices.ContainsFunc(used, func(other string) bool { return sameFile(output, other) }) {
 			return fmt.Errorf("%s is named twice, and writing it would destroy its other content", output)

@@ -16,6 +16,7 @@ import (
 	"github.com/berth/berth"
 	"github.com/berth/berth/examples/replay/internal/builtin"
 	"github.com/berth/berth/plugins/config"
+	"github.com/berth/berth/scheduler/outlook"
 	"github.com/berth/berth/scheduler/sim"
 	"github.com/berth/berth/scheduler/sim/openb"
 	"github.com/berth/berth/scheduler/sim/sacct"
@@ -33,6 +34,7 @@ type inputs struct {
 	policies []policy
 	// actualWaits has how long each job really waited, if the trace says.
 	actualWaits []time.Duration
+	kinds       []outlook.Kind
 	// explained is the position of the job that -explain names, or -1.
 	explained int
 }
@@ -46,11 +48,11 @@ type policy struct {
 // load reads every file even after a fault, so that one error lists them all.
 func load(f *flags) (*inputs, error) {
 	in := &inputs{Scenario: &scenario.Scenario{}, explained: -1}
-	if err := multierr.Append(in.readWorkload(f), in.readPolicies(f)); err != nil {
+	if err := multierr.Combine(in.readWorkload(f), in.readPolicies(f), in.readKinds(f)); err != nil {
 		return nil, err
 	}
 	if in.script != nil {
-		if f.json || f.burst || f.sacct+f.decisions+f.html+f.explain != "" || len(f.configs) > 1 {
+		if f.json || f.burst || f.forecast || f.addNodes+f.sacct+f.decisions+f.html+f.explain != "" || len(f.configs) > 1 {
 			return nil, fmt.Errorf("%s is a script of steps, which takes only one -config, -skip-unknown and -no-shortcuts", f.scenario)
 		}
 		return in, nil
@@ -146,6 +148,17 @@ func readOpenb(f *flags) (*sim.Workload, error) {
 		return jobs, err
 	})
 	return &sim.Workload{Nodes: nodes, Jobs: jobs}, multierr.Append(nodesErr, podsErr)
+}
+
+func (in *inputs) readKinds(f *flags) error {
+	if f.addNodes == "" {
+		return nil
+	}
+	kinds, err := readFile(f.addNodes, scenario.ReadKinds)
+	for _, k := range kinds {
+		in.kinds = append(in.kinds, outlook.Kind{Node: k.Node, Limit: k.Copies, Price: k.Price})
+	}
+	return err
 }
 
 func (in *inputs) readPolicies(f *flags) (faults error) {

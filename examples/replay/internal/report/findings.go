@@ -114,7 +114,7 @@ func failedJobs(w *sim.Workload, r *Recorder) []finding {
 	if job < 0 {
 		return nil
 	}
-	text := "failed for good, after " + words.Counted(outcomes[job].Failures, "failure")
+	text := "used up its retries and failed"
 	if others := r.summary.FailedJobs - 1; others > 0 {
 		text += ", and so did " + words.Counted(others, "other job")
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"time"
 
+	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/examples/replay/internal/story"
 	"github.com/berth/berth/examples/replay/internal/summary"
@@ -121,7 +122,7 @@ func (r *Recorder) readShares(c cache.Cluster) {
 		for resource := range c.Resources() {
 			r.sharesRead++
 			key := shareKey{each.Quota, resource.Name()}
-			used, entitled, guaranteed := exactly(quota.Used, resource), float64(each.Entitlement[key.resource]), float64(quota.Min(resource))
+			used, entitled, guaranteed := exactly(quota.Used, resource), entitlement(each, resource), float64(quota.Min(resource))
 			if r.shares[key] == nil && used+entitled+guaranteed > 0 && len(r.shares) < maxShares {
 				r.shares[key] = newShare(&r.time)
 			}
@@ -130,6 +131,13 @@ func (r *Recorder) readShares(c cache.Cluster) {
 			}
 		}
 	}
+}
+
+func entitlement(s elasticquota.Share, r cache.Resource) float64 {
+	if thousandths, shared := s.Thousandths.Entitlement[r.Name()]; shared {
+		return float64(thousandths) / berth.WholeDevice
+	}
+	return float64(s.Entitlement[r.Name()])
 }
 
 func newShare(t *timeline) *share {

@@ -162,7 +162,7 @@ func (j *Journal) End(r *sim.Result, last map[int]*words.Why) {
 			t.state = "failed"
 			at := t.entries[len(t.entries)-1].At
 			j.waits.end(t, at)
-			t.tell(Ended, at, "Failed for good, after "+words.Counted(outcome.Failures, "failure"))
+			t.tell(Ended, at, "Failed for good, with no retries left")
 		case t.spell != nil:
 			t.state = stateWaiting
 			j.waits.endWithRun(t, r.End, last[job])

@@ -141,7 +141,7 @@ func (f classFigure) table(title string, classes []*classTally) Table {
 		row := f.measure.Row(c.label, Each(c.runs, f.of))
 		row.Note = words.Counted(c.jobs, "job")
 		if f.actual != nil && c.actual.count > 0 {
-			row.Note += ", really " + f.measure.Format(f.actual(c.actual))
+			row.Note += "; at the site: " + f.measure.Format(f.actual(c.actual))
 		}
 		t.Rows = append(t.Rows, row)
 	}

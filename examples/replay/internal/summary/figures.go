@@ -71,7 +71,7 @@ func (runs Runs) waits() []Row {
 		}
 	}
 	if actual := runs[0].Actual; actual != nil {
-		rows[0].Note, rows[1].Note = "really "+words.Span(actual.MeanWait), "really "+words.Span(actual.MaxWait)
+		rows[0].Note, rows[1].Note = "at the site: "+words.Span(actual.MeanWait), "at the site: "+words.Span(actual.MaxWait)
 	}
 	return rows
 }

@@ -25,6 +25,9 @@ func (runs Runs) Print(out io.Writer, title string, w *sim.Workload) error {
 			under = " with " + s.Config
 		}
 		printList(text, "Waiting at the end"+under, s.backlogLines(w))
+		for _, answer := range s.Answers {
+			printList(text, answer.Title+under, answer.Lines)
+		}
 		printList(text, "Story"+under, s.Story)
 	}
 	aligned := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)

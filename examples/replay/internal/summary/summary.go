@@ -38,6 +38,9 @@ type Summary struct {
 	Warnings         []string           `json:"warnings"`
 	SchedulerSeconds float64            `json:"scheduler_seconds"`
 	MaxCycleSeconds  float64            `json:"max_cycle_seconds"`
+	// AddNodes is the answer to -add-nodes, and AddNodesStart the jobs that those would start.
+	AddNodes      map[string]int `json:"add_nodes,omitzero"`
+	AddNodesStart []string       `json:"add_nodes_start,omitzero"`
 	// Mismatches are the scenario's expectations that do not hold.
 	Mismatches []string `json:"mismatches,omitempty"`
 	// Story is that of the job named by -explain.
@@ -46,6 +49,7 @@ type Summary struct {
 	// Result is what the figures come from.
 	Result  *sim.Result      `json:"-"`
 	Backlog *backlog.Backlog `json:"-"`
+	Answers []Answer         `json:"-"`
 }
 
 // A Loss is what one action's evictions cost.
@@ -65,6 +69,9 @@ type Actual struct {
 // Waiting is a job that is below its minimum at the end.
 type Waiting struct {
 	sim.Waiting
+	// With -forecast, Starts is a time of the run, or NoStart says why none is known.
+	Starts  *float64 `json:"starts_s,omitempty"`
+	NoStart string   `json:"no_start,omitempty"`
 }
 
 // New returns the summary of a run of w under the named configuration. No list

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth/berth/plugins/cooldown"
 	"github.com/berth/berth/plugins/elasticquota"
+	"github.com/berth/berth/plugins/proportional"
+	"github.com/berth/berth/plugins/reservation"
 	"github.com/berth/berth/scheduler"
 	"github.com/berth/berth/scheduler/sim"
 )
@@ -26,16 +29,37 @@ func Explain(e scheduler.Explanation, room string) Why {
 		return Why{Cause: "It is about to start"}
 	}
 	why := Why{Cause: cause(e.Reasons[0])}
-	for _, r := range slices.Concat(e.Reasons, e.Notes) {
-		text := sentence(r)
-		if aboutRoom(r) {
-			text = cmp.Or(room, roomSentence(e.Reasons))
-		}
-		if !slices.Contains(why.Sentences, text) {
+	say := func(text string) {
+		if text != "" && !slices.Contains(why.Sentences, text) {
 			why.Sentences = append(why.Sentences, text)
 		}
 	}
+	for _, r := range slices.Concat(e.Reasons, e.Notes) {
+		switch {
+		case !aboutRoom(r):
+			say(sentence(r))
+		case room != "":
+			say(room)
+		default:
+			say(roomSentence(e.Reasons))
+			say(amounts(e.Reasons))
+		}
+	}
 	return why
+}
+
+// amounts returns what the main lack of room has to say of how much is free, if anything.
+func amounts(reasons []scheduler.Reason) string {
+	for _, r := range reasons {
+		if r.Code != scheduler.CodeInsufficient {
+			continue
+		}
+		if detail, ok := strings.CutPrefix(r.Message, "insufficient "+r.Resource+": "); ok {
+			return Capital(detail) + "."
+		}
+		break
+	}
+	return ""
 }
 
 var causes = map[string]string{
@@ -53,11 +77,17 @@ var causes = map[string]string{
 	elasticquota.CodeUnlent:         "Other quotas do not lend",
 	elasticquota.CodeNoSurplus:      "Other quotas have nothing to give back",
 	elasticquota.CodeNonPreemptible: "Its quota's guarantee is used up",
-	"cooldown":                      "Jobs in its way are in their cooldown",
-	"reservation":                   "The room is reserved for an earlier job",
-	"proportional":                  "CPU and memory are kept for idle devices",
-	"impossible":                    "It could never fit",
-	"topology":                      "No domain has room for the gang",
+	cooldown.CodeHeld:               "The room is kept for a job that awaits a cooldown",
+	cooldown.Name:                   "Jobs in its way are in their cooldown",
+	reservation.Name:                "The room is reserved for an earlier job",
+	proportional.Name:               "CPU and memory are kept for idle devices",
+	scheduler.CodeSuspended:         "It is suspended",
+	scheduler.CodeImpossible:        "It could never fit",
+	scheduler.CodeTopology:          "No domain has room for the gang",
+	scheduler.CodePatience:          "It holds out for a tighter domain",
+	scheduler.CodeSpread:            "It would be spread unevenly",
+	scheduler.CodeNear:              "No room is near the tasks that it needs",
+	scheduler.CodeAvoid:             "The room is beside tasks that it avoids",
 }
 
 func cause(r scheduler.Reason) string {
@@ -70,6 +100,10 @@ func cause(r scheduler.Reason) string {
 // aboutRoom reports whether a reason is part of the one sentence on lack of room.
 func aboutRoom(r scheduler.Reason) bool {
 	return r.Plugin == "" && (r.Code == scheduler.CodeGang || r.Code == scheduler.CodeInsufficient && r.Nodes > 0)
+}
+
+func aboutDomain(r scheduler.Reason) bool {
+	return r.Nodes == 0 && (r.Code == scheduler.CodeTopology || r.Code == scheduler.CodePatience)
 }
 
 // roomSentence leaves the nodes uncounted once part of a gang fits, since the
@@ -95,6 +129,9 @@ func roomSentence(reasons []scheduler.Reason) string {
 		}
 		return text + "."
 	}
+	if slices.ContainsFunc(reasons, aboutDomain) {
+		return "The other tasks lack free " + List(lacked) + "."
+	}
 	text := "No node has room for it"
 	if gang.Requested > 0 {
 		text = "No node has room for even one of its " + Counted(int(gang.Requested), "task")
@@ -106,6 +143,9 @@ func roomSentence(reasons []scheduler.Reason) string {
 }
 
 func sentence(r scheduler.Reason) string {
+	if r.Code == scheduler.CodeNominated {
+		return "Its room is held for it, and others have yet to leave it."
+	}
 	text := cmp.Or(r.Message, strings.ReplaceAll(r.Code, "-", " "))
 	if r.Quota != "" {
 		text = "in quota " + r.Quota + ", " + text
@@ -123,8 +163,12 @@ func sentence(r scheduler.Reason) string {
 		text += fmt.Sprintf(" (it asks for %s, with %s of %s in use)",
 			Amount(r.Resource, float64(r.Requested)), Number(r.Resource, float64(r.Used)), Number(r.Resource, float64(r.Limit)))
 	}
-	if !r.Until.IsZero() {
-		text += " until " + Moment(r.Until.Sub(sim.Clock(0)))
+	switch until := "until " + Moment(r.Until.Sub(sim.Clock(0))); {
+	case r.Until.IsZero():
+	case r.Code == scheduler.CodeBackoff: // its message ends with that of the failure
+		text = until + ", " + text
+	default:
+		text += " " + until
 	}
 	return Capital(text) + "."
 }

@@ -34,6 +34,14 @@ func TestRequests(t *testing.T) {
 	assert.Equal(t, "3 × (8 GPUs, 1 CPU, 1.5 GiB) and 0.25 GPUs on model A or B in one block, best in one rack", words.Request(job))
 }
 
+func TestReasonsOfDevicesAndTopology(t *testing.T) {
+	lack := scheduler.Reason{Code: scheduler.CodeInsufficient, Message: "insufficient gpu: 1.3 GPUs are free, but at most 0.4 on one device", Resource: "gpu", Nodes: 2}
+	domain := scheduler.Reason{Code: scheduler.CodeTopology, Message: "rack b2/r7 has room for 12 of 16"}
+	assert.Equal(t, words.Why{Cause: "No domain has room for the gang", Sentences: []string{
+		"Rack b2/r7 has room for 12 of 16.", "The other tasks lack free GPU.", "1.3 GPUs are free, but at most 0.4 on one device.",
+	}}, words.Explain(scheduler.Explanation{Reasons: []scheduler.Reason{domain, lack}}, ""))
+}
+
 func TestReasons(t *testing.T) {
 	lack := scheduler.Reason{Code: scheduler.CodeInsufficient, Message: "insufficient cpu", Resource: "cpu", Nodes: 100}
 	for want, reasons := range map[string][]scheduler.Reason{

@@ -39,7 +39,8 @@ function drawLines(lines, end, top) {
   const x = (t) => ((SIDE * t) / end).toFixed(1);
   const y = (value) => (SIDE - (SIDE * value) / top).toFixed(1);
   const filled = lines.filter((line) => line.role === "value").length === 1;
-  const paths = lines.flatMap(({ role, style, times, values }) => {
+  // The values are drawn last, above the lines that they are held against.
+  const paths = lines.toReversed().flatMap(({ role, style, times, values }) => {
     if (role === "borrowed") return svg("path", { class: style, d: borrowedPath(times, values, lines[0].values, x, y) });
     const d = stepPath(times, values, x, y);
     const area = filled && role === "value" && svg("path", { class: `${style} area`, d: `${d}V${SIDE}H0Z` });

@@ -19,7 +19,7 @@ function jobColumns({ jobs, runs }, run) {
     { id: "state", label: "State", value: text(state), searched: true, show: (name) => html("span", { class: "state", "data-is": name }, name) },
     wait?.some(Boolean) && { id: "wait", label: "Wait", numeric: true, value: (row) => wait[row], show: span },
     run > 0 && firstWait?.concat(wait).some(Boolean) && { id: "change", label: `Against ${runs[0]}`, numeric: true, value: change, show: showChange },
-    jobs.actual && { id: "actual", label: "Real wait", numeric: true, value: (row) => jobs.actual[row], show: span },
+    jobs.actual && { id: "actual", label: "Wait at the site", numeric: true, value: (row) => jobs.actual[row], show: span },
     evictions?.some(Boolean) && { id: "evictions", label: "Evictions", numeric: true, value: (row) => evictions[row], show: number },
     jobs.submit?.some(Boolean) && { id: "submitted", label: "Submitted", numeric: true, ascends: true, value: (row) => jobs.submit[row], show: moment },
     varies(jobs.priority) && { id: "priority", label: "Priority", numeric: true, value: (row) => jobs.priority[row], show: String },

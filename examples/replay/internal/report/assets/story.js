@@ -38,7 +38,7 @@ function drawStory(data, row) {
     jobs.minimum[row] < jobs.tasks[row] && `starts with at least ${counted(jobs.minimum[row], "task")}`,
     quota && `quota ${quota}`,
     `priority ${jobs.priority[row]}`,
-    jobs.actual && `really waited ${span(jobs.actual[row])}`,
+    jobs.actual && `waited ${span(jobs.actual[row])} at the site`,
   ];
   const length = Math.max(...jobs.runs.map((run) => run.story[row]?.at(-1).after ?? 0));
   const kinds = { started: "Running", waited: "Waiting", evicted: "Evicted or failed" };
