@@ -15,7 +15,7 @@ type summer struct{ data []byte }
 
 func (s *summer) status(status *Status) uint32 {
 	s.data = s.data[:0]
-	s.numbers(int64(status.Version), int64(status.Order), int64(status.Departed), int64(status.Waited), int64(status.Parts))
+	s.numbers(int64(status.Version), int64(status.Order), int64(status.Departed), int64(status.Waited), int64(status.Parts), int64(status.Ousted))
 	s.texts(status.Job, status.PartOf, status.Quota)
 	s.times(status.QueuedAt, status.StartedAt, status.RequeueNotBefore, status.ShortSince, status.WaitingSince, status.EvictAt)
 	s.flags(status.NonPreemptible, status.Requeued, status.Removed, status.WaitEnded, status.Suspended, status.Failed,

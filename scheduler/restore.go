@@ -58,7 +58,7 @@ func (s *Scheduler) restoreJob(status *Status) (*store.Job, error) {
 			QueuedAt: status.QueuedAt.UTC(), Seq: status.Order, Requeued: status.Requeued,
 			Started: status.StartedAt.UTC(), NotBefore: status.RequeueNotBefore.UTC(), ShortSince: status.ShortSince.UTC(),
 			Backoff: status.Backoff.restored(), Departed: status.Departed, DepartedByGroup: maps.Clone(status.DepartedByGroup),
-			WaitingSince: status.WaitingSince.UTC(), WaitedBefore: status.Waited, WaitEnded: status.WaitEnded,
+			WaitingSince: status.WaitingSince.UTC(), WaitedBefore: status.Waited, WaitEnded: status.WaitEnded, Ousted: status.Ousted,
 			Failures: status.Failures.restored(), Evicting: status.Evicting.restored(), EvictAt: timeOrNil(status.EvictAt),
 		},
 	})

@@ -161,7 +161,7 @@ func head(j *store.Job) Status {
 		QueuedAt: j.QueuedAt, Order: j.Seq, Requeued: j.Requeued,
 		StartedAt: j.Started, RequeueNotBefore: j.NotBefore, ShortSince: j.ShortSince,
 		Backoff: (*Backoff)(clone(j.Backoff)), Departed: j.Departed, DepartedByGroup: maps.Clone(j.DepartedByGroup),
-		WaitingSince: j.WaitingSince, Waited: j.WaitedBefore, WaitEnded: j.WaitEnded,
+		WaitingSince: j.WaitingSince, Waited: j.WaitedBefore, WaitEnded: j.WaitEnded, Ousted: j.Ousted,
 		Evicting: (*Evicting)(clone(j.Evicting)), TookFrom: slices.Clone(j.TookFrom()), EvictAt: timeOrZero(j.EvictAt),
 		Removed: j.Presence == store.Removed, Suspended: j.Suspended, Failed: j.Failed(),
 	}

@@ -43,6 +43,8 @@ type Status struct {
 	EvictAt  time.Time `json:"evictAt,omitzero"`
 	Failures *Failures `json:"failures,omitempty"`
 	Evicting *Evicting `json:"evicting,omitempty"`
+	// Ousted counts the times that all its running tasks were evicted for another job.
+	Ousted int32 `json:"ousted,omitempty"`
 	// TookFrom are the jobs that it has evicted or outranked since demand last changed.
 	TookFrom []string `json:"tookFrom,omitempty"`
 	// Backoff is the wait after a failed bind, run or hook.

@@ -114,6 +114,8 @@ type Standing struct {
 	Requeued bool
 	// WaitEnded says that the job's first wait is over.
 	WaitEnded bool
+	// Ousted counts the times that an eviction for another job left it with no running task.
+	Ousted int32
 	// WaitingSince is when it last began to wait for its minimum, or zero if it
 	// does not wait. WaitedBefore is the sum of its earlier waits.
 	WaitingSince time.Time

@@ -42,6 +42,9 @@ func (s *Store) Evict(t *Task, action, forJob string) {
 	if taker := s.Job(forJob); taker != nil && taker != j {
 		e := taker.evicting()
 		e.Evicted, exit.Timeouts = true, e.Timeouts
+		if j.running == 1 {
+			j.Ousted = min(j.Ousted+1, maxFailures)
+		}
 	}
 	s.depart(t, exit, action)
 }
