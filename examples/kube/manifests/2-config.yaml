@@ -4,9 +4,9 @@ metadata:
   name: berth-config
   namespace: berth-system
 data:
-  # Read at start.
+  # Read at start. To let it evict, add to the actions any of: requeue, reclaim, preempt.
   scheduler.yaml: |
-    actions: allocate, requeue, reclaim, preempt
+    actions: allocate
     tiers:
       - plugins:
           - name: cdp
@@ -21,9 +21,6 @@ data:
                 enable: true
                 resources: nvidia.com/gpu
                 weight: 2
-  # Read again whenever it changes.
+  # Read again whenever it changes. A quota here replaces a Queue or an ElasticQuota of the same name.
   quotas.yaml: |
-    quotas:
-      - name: research
-        min: {cpu: 32, memory: 128Gi, nvidia.com/gpu: 4}
-        max: {nvidia.com/gpu: 16}
+    quotas: []

@@ -12,6 +12,21 @@ spec:
       labels: {app.kubernetes.io/name: berth}
     spec:
       serviceAccountName: berth
+      # The cluster's own scheduler places these pods, and nothing of a user's may preempt them.
+      priorityClassName: system-cluster-critical
+      topologySpreadConstraints:
+        # matchLabelKeys lets a new version start beside the old one, which a rollout needs.
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: DoNotSchedule
+          nodeTaintsPolicy: Honor
+          labelSelector: {matchLabels: {app.kubernetes.io/name: berth}}
+          matchLabelKeys: [pod-template-hash]
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector: {matchLabels: {app.kubernetes.io/name: berth}}
+          matchLabelKeys: [pod-template-hash]
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -28,6 +43,8 @@ spec:
             - {name: http, containerPort: 8080}
           livenessProbe:
             httpGet: {path: /healthz, port: http}
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
           resources:
             requests: {cpu: 500m, memory: 512Mi}
           securityContext:
@@ -40,3 +57,14 @@ spec:
       volumes:
         - name: config
           configMap: {name: berth-config}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: berth
+  namespace: berth-system
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {app.kubernetes.io/name: berth}
