@@ -11,6 +11,9 @@ import (
 // maxHolds bounds the reservations at one time, since each costs what-ifs after every change.
 const maxHolds = 32
 
+// patience is how many jobs a walk passes before it asks whether any shape could still get a reservation.
+const patience = 4
+
 // A shortlist saves walking all waiting jobs after each bind. It has those that the last
 // walk had to try, as they could use no node that was already reserved.
 //
@@ -44,9 +47,9 @@ type choice struct {
 
 	tried []cache.Job
 	holds []*hold
-	// shapes are those of the holds, which could use at least so many nodes.
-	shapes  []cache.Shape
-	covered int
+	// shapes are those of the holds, and passed counts the jobs since the last one that overlap them.
+	shapes []cache.Shape
+	passed int
 	// emptied says that the walk's trial has ended every task, and unplanned are the holds that were chosen after that.
 	emptied   bool
 	unplanned []*hold
@@ -71,11 +74,12 @@ func (p *Plugin) chooseAmong(s *scheduler.Session, jobs iter.Seq[cache.Job], end
 				continue
 			}
 			shapes = appendPendingShapes(shapes[:0], job)
-			if c.pools.overlap(c.shapes, shapes) || job.Impossible() {
-				continue
+			if c.pools.overlap(c.shapes, shapes) {
+				c.passed++
+			} else if !job.Impossible() {
+				c.try(t, job)
 			}
-			c.try(t, job)
-			if len(c.holds) == maxHolds || c.covered == c.pools.open {
+			if len(c.holds) == maxHolds || c.passed == patience && c.pools.exhausted(c.shapes) {
 				return
 			}
 		}
@@ -96,8 +100,7 @@ func (p *Plugin) chooseAmong(s *scheduler.Session, jobs iter.Seq[cache.Job], end
 func (c *choice) try(t *scheduler.Trial, job cache.Job) {
 	s, h := c.session, &hold{job: job, need: needOf(job)}
 	c.tried = append(c.tried, job)
-	pool := c.pools.largest(h.need.shapes)
-	if c.emptied || !h.findStart(s, c.endings) && !h.fitsFewEmptyNodes(s, pool) {
+	if c.emptied || !h.findStart(s, c.endings) && !h.fitsFewEmptyNodes(s, c.pools.largest(h.need.shapes)) {
 		c.empty(t)
 		if _, fits := h.fits(s, t); !fits {
 			return
@@ -106,7 +109,7 @@ func (c *choice) try(t *scheduler.Trial, job cache.Job) {
 	}
 	c.holds = append(c.holds, h)
 	c.shapes = append(c.shapes, h.need.shapes...)
-	c.covered += len(pool)
+	c.passed = 0
 }
 
 // empty ends the tasks of all jobs, once for all the jobs that the walk still has to try.

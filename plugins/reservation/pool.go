@@ -16,30 +16,34 @@ func couldUse(shape cache.Shape, node cache.Node) bool {
 	return node.Accepts(shape)
 }
 
-// maxRemembered bounds the shapes, and the pairs of them, that pools remembers.
-const maxRemembered = 1 << 12
+// These bound what pools remembers: pairs of shapes, and entries in lists of nodes.
+const (
+	maxPairs  = 1 << 16
+	maxListed = 1 << 22
+)
 
 // pools knows the nodes that a shape could use. Invariant: all that it remembers is of one version of the nodes.
 type pools struct {
 	cluster cache.Cluster
 	version uint64
-	// open counts the nodes that are not cordoned.
-	open  int
-	nodes map[cache.Shape][]cache.Node
-	// listed counts the entries of those lists.
-	listed int
-	meet   map[[2]cache.Shape]bool
+	nodes   map[cache.Shape][]cache.Node
+	listed  int
+	meet    map[[2]cache.Shape]bool
+	// apart has, for a shape, those in use at that turnover that could use none of its nodes.
+	apart    map[cache.Shape][]cache.Shape
+	turnover uint64
 }
 
 func (p *pools) refresh(cluster cache.Cluster) {
-	if p.nodes != nil && p.version == cluster.NodeVersion() && p.listed <= 2*maxHolds*p.open && len(p.nodes)+len(p.meet) <= maxRemembered {
-		return
-	}
-	*p = pools{cluster: cluster, version: cluster.NodeVersion(), nodes: map[cache.Shape][]cache.Node{}, meet: map[[2]cache.Shape]bool{}}
-	for node := range cluster.Nodes() {
-		if !node.Cordoned() {
-			p.open++
+	if p.nodes == nil || p.version != cluster.NodeVersion() || p.listed > maxListed || len(p.nodes)+len(p.meet) > maxPairs {
+		*p = pools{
+			cluster: cluster, version: cluster.NodeVersion(),
+			nodes: map[cache.Shape][]cache.Node{}, meet: map[[2]cache.Shape]bool{}, apart: map[cache.Shape][]cache.Shape{},
 		}
+	}
+	if p.turnover != cluster.Turnover() {
+		p.turnover = cluster.Turnover()
+		clear(p.apart)
 	}
 }
 
@@ -74,6 +78,20 @@ func (p *pools) overlap(reserved, shapes []cache.Shape) bool {
 		}
 	}
 	return false
+}
+
+// exhausted reports whether every shape in use overlaps the reserved ones, so that no other job can get a reservation.
+func (p *pools) exhausted(reserved []cache.Shape) bool {
+	apart, ok := p.apart[reserved[0]]
+	if !ok {
+		for shape := range p.cluster.Shapes() {
+			if !p.overlap(reserved[:1], []cache.Shape{shape}) {
+				apart = append(apart, shape)
+			}
+		}
+		p.apart[reserved[0]] = apart
+	}
+	return !slices.ContainsFunc(apart, func(shape cache.Shape) bool { return !p.overlap(reserved[1:], []cache.Shape{shape}) })
 }
 
 // largest returns the longest of the shapes' lists of nodes.
