@@ -28,17 +28,19 @@ type pools struct {
 	version uint64
 	nodes   map[cache.Shape][]cache.Node
 	listed  int
-	meet    map[[2]cache.Shape]bool
+	// meet says whether two shapes have a node in common, and covers whether the first has all of the second's.
+	meet, covers map[[2]cache.Shape]bool
 	// apart has, for a shape, those in use at that turnover that could use none of its nodes.
 	apart    map[cache.Shape][]cache.Shape
 	turnover uint64
 }
 
 func (p *pools) refresh(cluster cache.Cluster) {
-	if p.nodes == nil || p.version != cluster.NodeVersion() || p.listed > maxListed || len(p.nodes)+len(p.meet) > maxPairs {
+	if p.nodes == nil || p.version != cluster.NodeVersion() || p.listed > maxListed || len(p.nodes)+len(p.meet)+len(p.covers) > maxPairs {
 		*p = pools{
 			cluster: cluster, version: cluster.NodeVersion(),
-			nodes: map[cache.Shape][]cache.Node{}, meet: map[[2]cache.Shape]bool{}, apart: map[cache.Shape][]cache.Shape{},
+			nodes: map[cache.Shape][]cache.Node{}, apart: map[cache.Shape][]cache.Shape{},
+			meet: map[[2]cache.Shape]bool{}, covers: map[[2]cache.Shape]bool{},
 		}
 	}
 	if p.turnover != cluster.Turnover() {
@@ -78,6 +80,19 @@ func (p *pools) overlap(reserved, shapes []cache.Shape) bool {
 		}
 	}
 	return false
+}
+
+// shutsOut reports whether one of the reserved shapes competes with a shape on every node that this could use.
+func (p *pools) shutsOut(reserved []cache.Shape, shape cache.Shape) bool {
+	return slices.ContainsFunc(reserved, func(r cache.Shape) bool {
+		covers, ok := p.covers[[2]cache.Shape{r, shape}]
+		if !ok {
+			outside := func(node cache.Node) bool { return !couldUse(r, node) }
+			covers = shareResource(r, shape) && !slices.ContainsFunc(p.of(shape), outside)
+			p.covers[[2]cache.Shape{r, shape}] = covers
+		}
+		return covers
+	})
 }
 
 // exhausted reports whether every shape in use overlaps the reserved ones, so that no other job can get a reservation.

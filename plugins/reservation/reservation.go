@@ -21,6 +21,7 @@ package reservation
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/berth/berth/cache"
@@ -94,6 +95,7 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 	r.AddChangeFn(p.track)
 	r.AddNodeFilterFn(p.filter)
 	r.AddPlacementCheckFn(p.check)
+	r.AddVictimPoolFn(p.spareVictims)
 	r.AddRecheckFn(p.recheck)
 	r.AddNoteFn(p.note)
 	if p.shortestFirst {
@@ -171,6 +173,20 @@ func (p *Plugin) check(s *scheduler.Session, r scheduler.Request, _ []scheduler.
 		}
 	}
 	return scheduler.Allow
+}
+
+// spareVictims saves the search for victims of a job that must keep off every node that it could use.
+func (p *Plugin) spareVictims(s *scheduler.Session, r scheduler.Request, _ scheduler.Action) ([]scheduler.Pool, scheduler.Verdict) {
+	for _, h := range p.holdsOn(s, r.Job()) {
+		if h.standing != rival && h.standing != behind {
+			continue
+		}
+		free := func(shape cache.Shape) bool { return !p.pools.shutsOut(h.need.shapes, shape) }
+		if !slices.ContainsFunc(appendPendingShapes(nil, r.Job()), free) {
+			return nil, p.steadyRefusal(h).WakeOn(scheduler.QuotaChanged, scheduler.JobChanged, scheduler.NodeSet)
+		}
+	}
+	return nil, scheduler.Allow
 }
 
 // stillFits reports whether the reserved job fits at its start, after the trial in progress and a change.
