@@ -138,6 +138,9 @@ func (p *Plugin) scorer(shape cache.Shape, o override) func(cache.NodeState) flo
 		if s.weight == 0 {
 			continue
 		}
+		if share := shape.Share(resource); share > 0 {
+			resource, request = resource.Exact(), share
+		}
 		t := term{resource, request, s.weight}
 		if total += s.weight; s.strategy == MostAllocated {
 			packed, t.slope = packed+s.weight, -s.weight
