@@ -31,7 +31,7 @@ type awaited struct {
 // A waitList is all the waits for the same room.
 type waitList struct {
 	awaited
-	waits    []wait
+	waits []wait
 	// least is the smallest of their needs.
 	least int64
 }

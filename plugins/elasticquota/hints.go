@@ -8,7 +8,6 @@ import (
 // observe keeps the waits in step with a change.
 func (p *Plugin) observe(s *scheduler.Session, e scheduler.Event) {
 	if e.Kind() == scheduler.QuotaChanged {
-		p.books = nil
 		p.surplus.wake(s, growth{owed: true, entitled: true})
 		// Any quota's min decides in which resources that limit holds.
 		s.Wake(CodeNonPreemptible)

@@ -29,12 +29,12 @@ func (p *Plugin) registerHistory(r *scheduler.Registry) error {
 }
 
 // withinAged refuses to let a quota displace others if the amount would take it above its aged entitlement.
-func (l *ledger) withinAged(q cache.Quota, r cache.Resource, amount int64) scheduler.Verdict {
-	if l.history == nil || l.agedTo(q, r, committed(q, r)+amount) {
+func (l *ledger) withinAged(q cache.Quota, r cache.Resource, value int64) scheduler.Verdict {
+	if l.history == nil || l.agedTo(q, r, committed(q, r)+value) {
 		return scheduler.Allow
 	}
-	refusal := scheduler.Refuse(CodeBorrow).Because("it has used much lately, and would be above its aged entitlement").
-		AboutQuota(q).ForClass().Over(r.Name(), amount, committed(q, r), l.agedEntitlement(q, r))
+	refusal := borrowRefusal.AboutQuota(q).Because("it has used much lately, and would be above its aged entitlement")
+	refusal = over(refusal, amount{r, value}, committed(q, r), l.agedEntitlement(q, r))
 	if l.history.settled(r.Name(), l.tick) {
 		l.history.awaited = true
 		return refusal

@@ -21,11 +21,7 @@ type ledger struct {
 	columns  map[cache.Resource]*column
 	// tree and demand are those versions.
 	tree, demand uint64
-	// borrowersSought says that some column knows its borrowers.
-	borrowersSought bool
-	// work counts the siblings that have been divided.
-	work    int
-	divider divider
+	divider      divider
 	// history is nil if past use does not count. tick is the one as of which it is read.
 	history *history
 	tick    int64
@@ -54,10 +50,6 @@ type column struct {
 	version int
 	// era changes with each tick alone.
 	era int
-	// borrowers has every quota that is above its entitlement, if borrowersKnown and borrowersAt is the version.
-	borrowers      []cache.Quota
-	borrowersAt    int
-	borrowersKnown bool
 }
 
 type cell struct {
@@ -121,16 +113,6 @@ func (l *ledger) open(q cache.Quota, parent *account) {
 	}
 	if !q.Lends() || len(a.reserving) > 0 {
 		parent.reserving = append(parent.reserving, a)
-	}
-}
-
-// noteBorrowing says that a quota may have gone above its entitlement.
-func (l *ledger) noteBorrowing() {
-	if l.borrowersSought {
-		l.borrowersSought = false
-		for _, c := range l.columns {
-			c.borrowersKnown = false
-		}
 	}
 }
 

@@ -54,8 +54,6 @@ func (c *column) assured(a *account) int64 {
 	return min(own.demand, scaled(own.min, c.assured(a.parent), c.cells[a.parent.index].mins))
 }
 
-func (l *ledger) share(c *column, a *account) int64 { return l.divided(c, a, plain) }
-
 // divided returns an account's share, and divides its parent's again if that is out of date.
 func (l *ledger) divided(c *column, a *account, b basis) int64 {
 	if a.parent == nil {
@@ -84,7 +82,6 @@ func (l *ledger) divided(c *column, a *account, b basis) int64 {
 		c.cells[sibling.index].shares[b] = d.siblings[i].share
 	}
 	above.dividedAt[b] = c.version
-	l.work += len(d.siblings)
 	return own.shares[b]
 }
 

@@ -19,24 +19,14 @@ const (
 // With history, the borrower that has used least for its weight goes first.
 func (p *Plugin) rank(s *scheduler.Session, r scheduler.Request) int {
 	books, q := p.ledger(s), r.Job().Quota()
-	amounts := exactAmounts(r)
+	request := amounts(r)
 	switch {
-	case books.withinAgedEntitlement(q, amounts), books.guarantees(q, amounts):
+	case books.withinAgedEntitlement(q, request), books.guarantees(q, request):
 		return rankEntitled
-	case books.owed(q, cache.Quota{}, amounts):
+	case books.owed(q, cache.Quota{}, request):
 		return rankOwedAbove
 	}
 	return rankBorrowing + books.overuse(q, r)
-}
-
-func exactAmounts(r scheduler.Request) iter.Seq2[cache.Resource, int64] {
-	return func(yield func(cache.Resource, int64) bool) {
-		for resource := range r.Amounts() {
-			if !yield(resource.Exact(), r.Amount(resource.Exact())) {
-				return
-			}
-		}
-	}
 }
 
 func (l *ledger) withinAgedEntitlement(q cache.Quota, amounts iter.Seq2[cache.Resource, int64]) bool {
