@@ -49,8 +49,6 @@ type reliance struct {
 // A ground is what the steady refusals of one hold went by.
 type ground struct {
 	terms
-	// seats, unless zero, is the least count of seats.
-	seats int64
 	// owedAgainst are the quotas whose owed jobs were held, because the reserved job is owed too.
 	owedAgainst []cache.Quota
 }
@@ -89,13 +87,9 @@ func (p *Plugin) steadyRefusal(h *hold) scheduler.Verdict {
 	return h.steady
 }
 
-// refuseSeat is the steady refusal of a task that would leave too few seats.
+// refuseSeat is the steady refusal of a task that would leave too few seats. A bind adds none.
 func (p *Plugin) refuseSeat(h *hold) scheduler.Verdict {
 	p.relied.fragile = true
-	g := p.relied.groundOf(h)
-	if g.seats == 0 || h.seating.total < g.seats {
-		g.seats = h.seating.total
-	}
 	return p.steadyRefusal(h)
 }
 
@@ -119,7 +113,7 @@ func (p *Plugin) recheck(s *scheduler.Session) {
 func (p *Plugin) eased(s *scheduler.Session, g ground) bool {
 	p.refresh(s)
 	h := holdOf(p.holds(s), g.job)
-	if h == nil || !h.stated.refuseAsMuchAs(&g.terms) || g.seats > 0 && h.seats(s).total > g.seats {
+	if h == nil || !h.stated.refuseAsMuchAs(&g.terms) {
 		return true
 	}
 	return slices.ContainsFunc(g.owedAgainst, func(q cache.Quota) bool { return !elasticquota.Owed(s, h.job, q) })
