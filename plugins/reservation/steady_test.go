@@ -120,9 +120,9 @@ func holding(t *testing.T, p *spy, now time.Time) *scheduler.Scheduler {
 func TestJobsThatGoFirstDoNotEachPayForAHold(t *testing.T) {
 	p, now := &spy{}, time.Unix(0, 0)
 	s := holding(t, p, now)
-	elastic := single("elastic", 1, nil)
-	elastic.MinAvailable, elastic.Groups[0].Count = 1, 500
-	require.NoError(t, s.SetJob(elastic))
+	for i := range 500 {
+		require.NoError(t, s.SetJob(single(fmt.Sprint("first", i), 1, nil)))
+	}
 	p.asked = 0
 	require.Len(t, s.Schedule(now).Binds, 500)
 	require.Less(t, p.asked, 50)
