@@ -67,6 +67,9 @@ func (l *Timeline[T]) Next() time.Time {
 	return d.at
 }
 
+// AnyDue reports whether any deadline is at or before now.
+func (l *Timeline[T]) AnyDue(now time.Time) bool { return len(l.of) > 0 && !l.Next().After(now) }
+
 // Due removes and yields, in order, the things whose deadline is at or before now. The caller may set others meanwhile.
 func (l *Timeline[T]) Due(now time.Time) iter.Seq[T] {
 	return func(yield func(T) bool) {

@@ -1,6 +1,7 @@
 package cycle
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -69,8 +70,24 @@ func (c *claims) settle(j *store.Job) {
 	c.timeouts.Set(j, c.Store.ClaimsExpireAt(j))
 }
 
+// dropTimedOut and giveUpOnLeavers sort what is due, since the order of equal deadlines does not survive a restart (G9).
+func (c *claims) dropTimedOut() {
+	if !c.timeouts.AnyDue(c.Store.Now) {
+		return
+	}
+	for _, j := range slices.SortedFunc(c.timeouts.Due(c.Store.Now), store.CompareJobs) {
+		c.Store.DropClaims(j, store.CauseTimeout)
+	}
+}
+
 func (c *claims) giveUpOnLeavers() {
-	for t := range c.departures.Due(c.Store.Now) {
+	if !c.departures.AnyDue(c.Store.Now) {
+		return
+	}
+	byExit := func(a, b *store.Task) int {
+		return cmp.Or(cmp.Compare(a.Exit.Token, b.Exit.Token), cmp.Compare(a.ID, b.ID))
+	}
+	for _, t := range slices.SortedFunc(c.departures.Due(c.Store.Now), byExit) {
 		c.Store.GiveUpOn(t)
 	}
 }

@@ -7,6 +7,8 @@
 package cycle
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/berth/berth/internal/store"
@@ -149,6 +151,8 @@ func (c *Cycle) Run() Done {
 		c.running = false
 	}
 	c.saveNewcomers()
+	// The order in which jobs changed depends on when the scheduler last started.
+	slices.SortFunc(c.done.Changed, func(a, b *store.Job) int { return cmp.Compare(a.Seq, b.Seq) })
 	c.budget.end(c.cut)
 	c.disturbed = false
 	if !c.cut {
@@ -210,10 +214,8 @@ func (c *Cycle) expire() {
 // expireJobs ends the claims, and notes the short gangs, whose time is up.
 func (c *Cycle) expireJobs() {
 	c.settle()
-	for j := range c.claims.timeouts.Due(c.Store.Now) {
-		c.Store.DropClaims(j, store.CauseTimeout)
-		c.settle()
-	}
+	c.claims.dropTimedOut()
+	c.settle()
 	c.short.expire()
 }
 
