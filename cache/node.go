@@ -30,13 +30,13 @@ func (n NodeState) AppendDevices(list []int64, r Resource) []int64 {
 }
 
 // Suits reports whether the node meets the shape's selector and tolerations. It looks at neither room nor a cordon.
-func (n NodeState) Suits(s Shape) bool { return store.State(n).Kind().Suits(s.get()) }
+func (n NodeState) Suits(s Shape) bool { return store.State(n).Suits(s.get()) }
 
 // Slots counts the tasks of a shape that the free room holds.
 func (n NodeState) Slots(s Shape) int { return int(store.State(n).Free().Slots(s.get())) }
 
 // Matches reports whether the node's labels meet the requirement.
-func (n NodeState) Matches(r berth.Requirement) bool { return r.Matches(store.State(n).Kind().Labels) }
+func (n NodeState) Matches(r berth.Requirement) bool { return r.Matches(store.State(n).Labels(r.Key)) }
 
 func allocatable(k *store.Kind, r Resource) int64 {
 	p := r.get()
@@ -69,7 +69,7 @@ func (n NodeState) Tasks() int { return store.State(n).Tasks() }
 
 // Label returns the value of a label, and whether the node has it.
 func (n NodeState) Label(key string) (string, bool) {
-	value, ok := store.State(n).Kind().Labels[key]
+	value, ok := store.State(n).Labels(key)[key]
 	return value, ok
 }
 

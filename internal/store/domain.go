@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -35,8 +34,10 @@ type Layout struct {
 
 	// firstAt has the ID of the first domain of each depth, and then the number of domains.
 	firstAt []int
-	// leafAt has the narrowest domain of each of the root's nodes.
-	leafAt []*Domain
+	// leafAt has the ID of the narrowest domain of each of the root's nodes.
+	leafAt []int32
+	// unlabelled says that some domain is.
+	unlabelled bool
 	// One of these has each node's place among the root's, plus one, by slot.
 	dense  []int32
 	sparse map[int32]int32
@@ -45,8 +46,11 @@ type Layout struct {
 }
 
 type domainTable struct {
-	cluster *Domain
-	watches watchTable
+	cluster    *Domain
+	watches    watchTable
+	labelsRead labelsRead
+	// Enrollments counts the times that a task came, went, or was set again with its job.
+	Enrollments uint64
 }
 
 // Cluster returns the domain of all nodes.
@@ -126,6 +130,9 @@ func (d *Domain) Split(keys ...string) *Layout {
 
 // Having returns the domain's nodes that have all of some labels.
 func (d *Domain) Having(keys ...string) *Domain {
+	if !d.Split(keys...).unlabelled {
+		return d
+	}
 	return d.subset('+', keys, func(n *Node) bool {
 		return !slices.ContainsFunc(keys, func(key string) bool {
 			_, ok := n.Kind.Labels[key]
@@ -187,54 +194,85 @@ func (d *Domain) byName() []*Node {
 
 // newLayout lays out nodes that are sorted by name, and keeps the list.
 func newLayout(nodes []*Node, keys []string) *Layout {
-	l := &Layout{Keys: keys, firstAt: []int{0, 1}}
+	l := &Layout{Keys: keys, firstAt: []int{0, 1}, leafAt: make([]int32, len(nodes))}
 	l.Domains = []*Domain{{Nodes: nodes, layout: l}}
+	var d divider
 	for depth, key := range keys {
 		for _, parent := range l.At(depth) {
-			l.divide(parent, key)
+			children := d.divide(parent, key)
+			for i := range children {
+				children[i].ID = len(l.Domains)
+				l.Domains = append(l.Domains, &children[i])
+				l.unlabelled = l.unlabelled || children[i].Unlabelled
+			}
 		}
 		l.firstAt = append(l.firstAt, len(l.Domains))
 	}
-	l.leafAt = make([]*Domain, 0, len(nodes))
 	for _, leaf := range l.At(len(keys)) {
-		for range leaf.Nodes {
-			l.leafAt = append(l.leafAt, leaf)
+		for i := range leaf.Nodes {
+			l.leafAt[leaf.First+i] = int32(leaf.ID)
 		}
 	}
 	l.notePositions(nodes)
 	return l
 }
 
-// divide sorts a domain's nodes by a label, and adds a child for each value.
-func (l *Layout) divide(parent *Domain, key string) {
-	type labelled struct {
-		value string
-		// lacks is 1 for a node without the label, and at is its place by name.
-		lacks, at int32
-		node      *Node
+// A divider splits domains. It holds only memory.
+type divider struct {
+	stretches []stretch
+	nodes     []*Node
+}
+
+// A stretch is neighbouring nodes with one value of a label. Names tend to follow racks, so there are few to sort.
+type stretch struct {
+	value      string
+	unlabelled bool
+	from, to   int32
+}
+
+func (a stretch) compareValues(b stretch) int {
+	switch {
+	case a.unlabelled == b.unlabelled:
+		return strings.Compare(a.value, b.value)
+	case a.unlabelled:
+		return 1
 	}
-	list := make([]labelled, len(parent.Nodes))
+	return -1
+}
+
+// divide sorts a domain's nodes by a label, and returns a child for each value.
+func (d *divider) divide(parent *Domain, key string) []Domain {
+	list := d.stretches[:0]
 	for i, n := range parent.Nodes {
 		value, ok := n.Kind.Labels[key]
-		list[i] = labelled{value: value, at: int32(i), node: n}
-		if !ok {
-			list[i].lacks = 1
+		if last := len(list) - 1; last >= 0 && list[last].value == value && list[last].unlabelled != ok {
+			list[last].to++
+		} else {
+			list = append(list, stretch{value, !ok, int32(i), int32(i + 1)})
 		}
 	}
-	slices.SortFunc(list, func(a, b labelled) int {
-		return cmp.Or(int(a.lacks-b.lacks), strings.Compare(a.value, b.value), int(a.at-b.at))
+	slices.SortFunc(list, func(a, b stretch) int {
+		if c := a.compareValues(b); c != 0 {
+			return c
+		}
+		return int(a.from - b.from)
 	})
-	first := 0
-	for i, x := range list {
-		parent.Nodes[i] = x.node
-		if end := i + 1; end == len(list) || list[end].value != x.value || list[end].lacks != x.lacks {
-			l.Domains = append(l.Domains, &Domain{
-				Nodes: parent.Nodes[first:end:end], Parent: parent, Value: x.value, Unlabelled: x.lacks == 1,
-				Depth: parent.Depth + 1, ID: len(l.Domains), First: parent.First + first, layout: l,
-			})
-			first = end
+	d.stretches, d.nodes = list, append(d.nodes[:0], parent.Nodes...)
+
+	var children []Domain
+	first, end := 0, 0
+	for i, s := range list {
+		end += copy(parent.Nodes[end:], d.nodes[s.from:s.to])
+		if i+1 < len(list) && s.compareValues(list[i+1]) == 0 {
+			continue
 		}
+		children = append(children, Domain{
+			Nodes: parent.Nodes[first:end:end], Parent: parent, Value: s.value, Unlabelled: s.unlabelled,
+			Depth: parent.Depth + 1, First: parent.First + first, layout: parent.layout,
+		})
+		first = end
 	}
+	return children
 }
 
 func (l *Layout) notePositions(nodes []*Node) {
@@ -275,7 +313,7 @@ func (l *Layout) Leaf(n *Node) *Domain {
 	if at < 0 {
 		return nil
 	}
-	return l.leafAt[at]
+	return l.Domains[l.leafAt[at]]
 }
 
 // Of returns a node's domain at a depth, or nil.
@@ -301,9 +339,6 @@ func (l *Layout) Find(value string) *Domain {
 	}
 	return domains[i]
 }
-
-// Bytes returns about how much memory the layout takes.
-func (l *Layout) Bytes() int { return 140*len(l.Domains) + 16*len(l.leafAt) + 4*len(l.dense) }
 
 // Changed yields the layout's nodes that have changed since a [Store.Version], with their positions.
 func (s *Store) Changed(l *Layout, since uint64) iter.Seq2[int, *Node] {

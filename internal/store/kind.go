@@ -34,6 +34,9 @@ type Kind struct {
 	amounts, usable []Amount
 	pools           []pool
 	key             string
+	// labelsAt is where the labels begin in key, and labelsRead is the store's.
+	labelsAt   int
+	labelsRead *labelsRead
 	// lastShape and lastBar remember one answer, as scans ask about one shape many times.
 	lastShape *Shape
 	lastBar   Bar
@@ -91,14 +94,15 @@ func (s *Store) kind(n *berth.Node) *Kind {
 	allocatable := s.sorted(n.Allocatable, false)
 	key := appendFlag(appendEntries(s.key[:0], allocatable), n.Cordoned)
 	key = appendDevices(appendDrain(key, n.Drain), n)
-	key = appendNumber(key, int64(len(n.Labels)))
+	key = appendNumber(key, int64(len(n.Taints)))
+	for _, t := range n.Taints {
+		key = appendText(appendText(appendText(key, t.Key), t.Value), t.Effect)
+	}
+	labelsAt := len(key)
 	s.labels = slices.AppendSeq(s.labels[:0], maps.Keys(n.Labels))
 	slices.Sort(s.labels)
 	for _, label := range s.labels {
 		key = appendText(appendText(key, label), n.Labels[label])
-	}
-	for _, t := range n.Taints {
-		key = appendText(appendText(appendText(key, t.Key), t.Value), t.Effect)
 	}
 	s.key = key
 	if k := s.kinds.byName[string(key)]; k != nil {
@@ -109,7 +113,7 @@ func (s *Store) kind(n *berth.Node) *Kind {
 	}
 	k := &Kind{
 		Labels: maps.Clone(n.Labels), Taints: slices.Clone(n.Taints), Cordoned: n.Cordoned || n.Drain != nil, Present: true,
-		declaredCordon: n.Cordoned, amounts: s.intern(allocatable), key: string(key),
+		declaredCordon: n.Cordoned, amounts: s.intern(allocatable), key: string(key), labelsAt: labelsAt, labelsRead: &s.labelsRead,
 	}
 	k.open = !k.Cordoned && len(k.Taints) == 0
 	if n.Drain != nil {

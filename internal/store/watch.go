@@ -79,6 +79,7 @@ func (w *Watch) keptBy(t *Task) bool {
 
 // enrollWatches adds a task's watches to the table, or takes them out. One without a selector stays within its job.
 func (s *Store) enrollWatches(t *Task, sign int) {
+	s.Enrollments++
 	if t.Phase == Finished || t.Job != nil && !t.Job.HasRules() {
 		return
 	}

@@ -2,6 +2,7 @@ package place
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -37,13 +38,12 @@ type Ask struct {
 	orders [][]int
 	// spare is how many of the tasks may be of any part.
 	spare int
-	// ruled says that the job has rules, or that another task's bear on it. rules has those that were needed so far.
-	ruled bool
-	rules ruleCache
+	*jobRules
 	// patient says that the job is starting afresh, so that its patience applies.
 	patient bool
-	// wary says that some nodes come last for the job, and strict that they are left out for now.
-	wary, strict bool
+	// wary says that some nodes come last for the job. Those whose lateness is above latest are left out for now.
+	wary   bool
+	latest int
 	// quiet says that a failure of the search in hand would not be why the job waits.
 	quiet bool
 
@@ -70,10 +70,9 @@ func (p *Placer) Ask(j *store.Job, attempt Attempt) *Ask {
 	for _, own := range need.Groups {
 		a.spare -= own.Tasks
 	}
-	a.rules.reset()
-	a.ruled = j.HasRules() || p.store.HasWatches() && p.watched(j)
+	a.jobRules = p.rulesFor(j)
 	a.patient = j.In[store.Running] == 0 && len(j.Claims) == 0 && !need.Extra
-	a.wary, a.strict, a.quiet = p.wary(j), false, false
+	a.wary, a.latest, a.quiet = p.wary(j), math.MaxInt, false
 	a.gather()
 	if len(a.Parts) > 1 && !a.Extra && a.Need > 1 {
 		p.sortParts(a.Parts)

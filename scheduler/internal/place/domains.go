@@ -1,6 +1,7 @@
 package place
 
 import (
+	"math"
 	"slices"
 
 	"github.com/berth/berth/internal/store"
@@ -85,12 +86,12 @@ func (r *run) rooms(l *store.Layout) *topo.Tree { return r.finder.Rooms(r.query(
 func (r *run) choose(l *store.Layout, gang topo.Gang) ([]topo.Share, bool) {
 	r.ask.Meter.Spend(1)
 	tree, q := r.rooms(l), r.query(l)
-	if !r.ask.strict {
+	if r.ask.latest == math.MaxInt {
 		return tree.Choose(gang)
 	}
 	add := func(sign int) {
 		for _, n := range r.lastResorts(r.ask.Job) {
-			if leaf := l.Leaf(n); leaf != nil {
+			if leaf := l.Leaf(n); leaf != nil && r.lateness(r.ask, n) > r.ask.latest {
 				tree.SetRoom(leaf.ID, tree.Total(leaf.ID)+sign*q.Slots(&r.reader, n))
 			}
 		}

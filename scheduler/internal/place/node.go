@@ -65,7 +65,7 @@ func (a *Ask) noteRelated(barred bool) {
 func (p *Placer) query(a *Ask, t *store.Task, view store.View, scope *store.Domain) rank.Query {
 	q := rank.Query{Rater: p.finder.Rater(t.Shape), View: view, Scope: scope}
 	if a.ruled {
-		q.Bias = p.bias.set(a.rulesOf(t, view))
+		q.Bias = p.biasOf(a.rulesOf(t, view))
 	}
 	return q
 }
@@ -91,7 +91,7 @@ func (p *Placer) passing(a *Ask, t *store.Task, q rank.Query) iter.Seq[*store.No
 		}
 		slices.SortStableFunc(late, func(x, y *store.Node) int { return p.lateness(a, x) - p.lateness(a, y) })
 		for _, n := range late {
-			if !a.strict && p.filter(a, t, n, q.View) == nil && !yield(n) {
+			if p.lateness(a, n) <= a.latest && p.filter(a, t, n, q.View) == nil && !yield(n) {
 				return
 			}
 		}
@@ -121,7 +121,7 @@ func (p *Placer) scan(a *Ask, t *store.Task, q rank.Query) (best *store.Node) {
 	var highest int64
 	for _, n := range nodes {
 		score := q.Score(n)
-		if score == rank.None || a.strict && p.lateness(a, n) > 0 || p.filter(a, t, n, q.View) != nil {
+		if score == rank.None || p.lateness(a, n) > a.latest || p.filter(a, t, n, q.View) != nil {
 			continue
 		}
 		score += a.Hooks.Score(p.candidate(t, n, q.View))

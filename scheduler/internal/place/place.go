@@ -8,6 +8,7 @@
 package place
 
 import (
+	"math"
 	"slices"
 
 	"github.com/berth/berth/internal/store"
@@ -27,15 +28,25 @@ type Placer struct {
 	// placed are the tasks that have found a node so far, and watchers says that something looks at the whole placement.
 	placed   []hook.Assignment
 	watchers bool
-	bias     bias
-	sets     rank.LRU[string, offeredSet]
-	reader   store.RoomReader
-	room     store.Room
+	rules    ruleCache
+	// biases, by their first tally, and sets, by name, are of the domains of one cluster.
+	cluster *store.Domain
+	biases  rank.LRU[*store.Tally, bias]
+	sets    rank.LRU[string, offeredSet]
+	reader  store.RoomReader
+	room    store.Room
 }
 
 // New returns a placer. If exhaustive, it takes no shortcuts.
 func New(s *store.Store, hooks *hook.Set, finder rank.Finder, exhaustive bool) *Placer {
 	return &Placer{store: s, hooks: hooks, finder: finder, exhaustive: exhaustive}
+}
+
+// forgetOldDomains lets go of what was kept for domains that nobody will ask about again.
+func (p *Placer) forgetOldDomains() {
+	if p.cluster != p.store.Cluster() {
+		p.cluster, p.biases, p.sets = p.store.Cluster(), rank.LRU[*store.Tally, bias]{}, rank.LRU[string, offeredSet]{}
+	}
 }
 
 // Fit returns a placement of one of the ask's choices that is admitted, and fits in a view and in the ask's scope.
@@ -65,20 +76,30 @@ func (p *Placer) admitsAny(a *Ask) bool {
 	return a.flexible()
 }
 
-// fitInSets tries each set of nodes. Where domains or sets are chosen, it first does without the nodes that come last.
+// fitInSets tries each set of nodes. Domains and sets are chosen before nodes are, so
+// the ask then does without the nodes that come last, or else without as many of them as it can.
 func (p *Placer) fitInSets(a *Ask) bool {
 	sets := p.offered(a)
-	if a.wary && (len(sets) > 1 || a.hasTopology()) && p.fitStrictly(a, sets) {
+	if !p.fitInAny(a, sets, p.fitInScope) {
+		return false
+	}
+	if !a.wary || len(sets) == 1 && !a.hasTopology() {
 		return true
 	}
-	return p.fitInAny(a, sets, p.fitInScope)
-}
-
-func (p *Placer) fitStrictly(a *Ask, sets []*store.Domain) bool {
 	defer a.quieten()()
-	defer func() { a.strict = false }()
-	a.strict = true
-	return p.fitInAny(a, sets, p.fitInScope)
+	defer func() { a.latest = math.MaxInt }()
+	found, latest := slices.Clone(p.placed), 0
+	for _, at := range found {
+		latest = max(latest, p.lateness(a, at.Node))
+	}
+	for a.latest = 0; a.latest < latest; a.latest++ {
+		if p.fitInAny(a, sets, p.fitInScope) {
+			return true
+		}
+	}
+	p.placed = found
+	a.UseAssigned(found)
+	return true
 }
 
 // FitClaims is Fit for a job whose own claims have been lifted. It tries the claimed

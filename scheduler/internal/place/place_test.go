@@ -221,8 +221,8 @@ func TestFit(t *testing.T) {
 			nodes: "-/a:1 r/b:2 s/c:1", job: berth.Job{Spread: []berth.Spread{{Key: "rack", MaxSkew: 1, Soft: true}}, Groups: groups(group(4, 1))}, want: "c b b a",
 		},
 
-		"near":                   {nodes: "r/a:1 s/b:1 s/c:4", others: web("b"), job: berth.Job{Near: besideWeb, Groups: groups(group(1, 1))}, want: "c"},
-		"near nobody":            {nodes: "r/a:1", job: berth.Job{Near: besideWeb, Groups: groups(group(1, 1))}},
+		"near":        {nodes: "r/a:1 s/b:1 s/c:4", others: web("b"), job: berth.Job{Near: besideWeb, Groups: groups(group(1, 1))}, want: "c"},
+		"near nobody": {nodes: "r/a:1", job: berth.Job{Near: besideWeb, Groups: groups(group(1, 1))}},
 		"a claim is near itself": {
 			nodes: "r/a:1 s/b:1", others: web("b"), runs: "a?", want: "a",
 			job: berth.Job{Labels: labelled("web"), Near: besideWeb, Groups: groups(group(1, 1))},

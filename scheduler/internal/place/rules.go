@@ -19,11 +19,15 @@ type groupRules struct {
 	keys []string
 	// hard counts the terms that can keep a task off.
 	hard int
+	// bias, once set, presents the terms.
+	bias *bias
 }
 
-// A ruleCache has the rules that one ask has needed.
-type ruleCache struct {
-	job *topology
+// jobRules are the rules of one job, as far as they have been needed.
+type jobRules struct {
+	// ruled says that the job has rules, or that another task's bear on it.
+	ruled    bool
+	topology *topology
 	// last is the answer for lastKey, and others has the earlier ones.
 	last    *groupRules
 	lastKey ruleKey
@@ -35,20 +39,46 @@ type ruleKey struct {
 	view  store.View
 }
 
-func (c *ruleCache) reset() {
-	if c.last != nil || c.job != nil {
-		*c = ruleCache{}
-	}
+// A ruleCache saves working out a job's rules again for each of its extras.
+//
+// Invariant: what it has was made for these nodes and these tasks, while nobody had a claim to protect.
+type ruleCache struct {
+	cluster     *store.Domain
+	enrollments uint64
+	byJob       map[*store.Job]*jobRules
 }
 
-var noRules groupRules
+const maxCachedJobs = 256
+
+var (
+	noJobRules jobRules
+	noRules    groupRules
+)
+
+// rulesFor returns a job's rules. Those who have none, and are watched by nobody, pay nothing.
+func (p *Placer) rulesFor(j *store.Job) *jobRules {
+	s, c := p.store, &p.rules
+	if !j.HasRules() && !s.HasWatches() {
+		return &noJobRules
+	}
+	if p.exhaustive || j.Size == 1 || len(s.Claimants) > 0 && s.HasWatches() {
+		return &jobRules{ruled: j.HasRules() || p.watched(j)}
+	}
+	if c.cluster != s.Cluster() || c.enrollments != s.Enrollments || len(c.byJob) == maxCachedJobs {
+		*c = ruleCache{s.Cluster(), s.Enrollments, map[*store.Job]*jobRules{}}
+	}
+	if c.byJob[j] == nil {
+		c.byJob[j] = &jobRules{ruled: j.HasRules() || p.watched(j)}
+	}
+	return c.byJob[j]
+}
 
 // rulesOf returns the rules for one of the ask's tasks.
 func (a *Ask) rulesOf(t *store.Task, view store.View) *groupRules {
 	if !a.ruled {
 		return &noRules
 	}
-	c, key := &a.rules, ruleKey{t.Group, view}
+	c, key := a.jobRules, ruleKey{t.Group, view}
 	if c.lastKey == key {
 		return c.last
 	}
@@ -67,10 +97,10 @@ func (a *Ask) rulesOf(t *store.Task, view store.View) *groupRules {
 
 // jobTopology returns the topology that holds for all of the job's tasks together, or nil.
 func (a *Ask) jobTopology() *topology {
-	if spec := topologyOf(a.Job.Rules()); spec != nil && a.rules.job == nil {
-		a.rules.job = a.newTopology(spec, spec.Levels, nil)
+	if spec := topologyOf(a.Job.Rules()); spec != nil && a.topology == nil {
+		a.topology = a.newTopology(spec, spec.Levels, nil)
 	}
-	return a.rules.job
+	return a.topology
 }
 
 func topologyOf(rules *store.Rules) *berth.Topology {

@@ -101,17 +101,18 @@ func (p *Placer) offered(a *Ask) []*store.Domain {
 	return scopes
 }
 
-// An offeredSet is the domain that was made of a plugin's set, while the cluster was the same.
+// An offeredSet is the domain that was made of a plugin's set.
 type offeredSet struct {
-	nodes           []*store.Node
-	domain, cluster *store.Domain
+	nodes  []*store.Node
+	domain *store.Domain
 }
 
 // domainOf returns the same domain for a set as last time if it can, so that its rankings are found again.
 func (p *Placer) domainOf(set hook.NodeSet) *store.Domain {
+	p.forgetOldDomains()
 	known, _ := p.sets.Get(set.Name)
-	if known.cluster != p.store.Cluster() || !slices.Equal(known.nodes, set.Nodes) {
-		*known = offeredSet{slices.Clone(set.Nodes), store.NewDomain(set.Nodes), p.store.Cluster()}
+	if known.domain == nil || !slices.Equal(known.nodes, set.Nodes) {
+		*known = offeredSet{slices.Clone(set.Nodes), store.NewDomain(set.Nodes)}
 	}
 	return known.domain
 }

@@ -137,8 +137,8 @@ func (s *search) extend(hash uint64) bool {
 	if !s.local {
 		width = ruledWidth
 	}
-	// Tasks of one part can trade places, so they are known by the first of their run.
-	first := slices.IndexFunc(a.Tasks, func(other *store.Task) bool { return other.Group == t.Group })
+	// Like tasks can trade places, so they are known by the first of them.
+	first := slices.IndexFunc(a.Tasks, func(other *store.Task) bool { return other.Group == t.Group || !a.ruled && other.Shape == t.Shape })
 	for _, spot := range s.spots(t, s.bestFew(a, t, width)) {
 		next := hash + mix(first, spot)
 		if s.steps <= 0 || s.seen[next] {

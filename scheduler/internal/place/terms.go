@@ -278,7 +278,8 @@ func (t *term) appendCulprits(list []*store.Task, j *store.Job, n *store.Node) (
 	return list, staying == 0
 }
 
-// A bias presents the terms of the group in hand to a [rank.Finder].
+// A bias presents a group's terms to a [rank.Finder]. Groups with the same terms
+// share one, so that each finds the penalties that the last has left in its ranking.
 //
 // Invariant: easings changes whenever the terms are others, or any of them has eased.
 type bias struct {
@@ -288,15 +289,20 @@ type bias struct {
 	easings uint64
 }
 
-// set takes up a group's terms, and returns the bias, or nil if there are none.
-func (b *bias) set(r *groupRules) rank.Bias {
+// biasOf returns the bias of a group's terms, up to date, or nil if there are none.
+func (p *Placer) biasOf(r *groupRules) rank.Bias {
 	if len(r.terms) == 0 {
 		return nil
+	}
+	if r.bias == nil {
+		p.forgetOldDomains()
+		r.bias, _ = p.biases.Get(r.terms[0].tally)
 	}
 	var sum uint64
 	for i := range r.terms {
 		sum += r.terms[i].easings()
 	}
+	b := r.bias
 	if sum != b.sum || !slices.Equal(r.terms, b.terms) {
 		b.easings++
 	}

@@ -2,6 +2,7 @@ package rank
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/hook"
@@ -27,14 +28,21 @@ type indexed struct {
 	byShape LRU[*store.Shape, Rater]
 	// distinct hides all but one of the empty nodes that are alike, and all is for when a filter may tell those apart.
 	distinct, all roomTable
-	scoped        LRU[scopedKey, scopedRanking]
-	rooms         LRU[roomsKey, rooms]
+	pins          pins
+
+	// These are of the layouts of one cluster. undone counts the charges that each bias has had to undo.
+	cluster *store.Domain
+	scoped  LRU[scopedKey, scopedRanking]
+	undone  LRU[scopedKey, int]
+	rooms   LRU[roomsKey, rooms]
 }
 
 type scopedKey struct {
 	shape  *store.Shape
 	layout *store.Layout
 	view   store.View
+	// bias is nil for a ranking that any may use.
+	bias Bias
 }
 
 type roomsKey struct {
@@ -71,21 +79,48 @@ func (x *indexed) Tidy() {
 
 func (x *indexed) forget(stale func(*store.Shape) bool) {
 	x.byShape.Forget(stale)
+	x.forgetScoped(stale)
+}
+
+func (x *indexed) forgetScoped(stale func(*store.Shape) bool) {
+	x.undone.Forget(func(key scopedKey) bool { return stale(key.shape) })
 	x.scoped.Forget(func(key scopedKey) bool { return stale(key.shape) })
 	x.rooms.Forget(func(key roomsKey) bool { return stale(key.shape) })
 }
 
 func (x *indexed) Best(q Query) *store.Node {
+	if nodes, pinned := x.pinned(q); pinned {
+		return bestOf(q, nodes)
+	}
 	if q.Scope != nil || q.Bias != nil {
 		return x.bestInScope(q)
 	}
-	r := q.Rater
-	// A shape that is used once is not worth a ranking.
-	if !r.used[q.View] {
-		r.used[q.View] = true
-		return x.scan(r, q.View)
+	x.store.NoteLabelsOf(q.Rater.shape)
+	x.distinct.regroup()
+	best := x.bestOfDistinct(q.Rater, q.View)
+	// A hook that has just read a new label might have told the hidden nodes apart by it.
+	for x.distinct.regroup() {
+		best = x.bestOfDistinct(q.Rater, q.View)
 	}
-	return x.ranking(r, &x.distinct, &r.distinct[q.View], q.View).Best(x.store)
+	return best
+}
+
+// pinned returns the nodes of a query's scope that its shape may use, or false if they are many.
+func (x *indexed) pinned(q Query) ([]*store.Node, bool) {
+	nodes, pinned := x.pins.nodesOf(x.store, q.Rater)
+	if pinned && q.Scope != nil {
+		nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *store.Node) bool { return !q.Scope.Has(n) })
+	}
+	return nodes, pinned
+}
+
+func (x *indexed) bestOfDistinct(r *Rater, view store.View) *store.Node {
+	// A shape that is used once is not worth a ranking.
+	if !r.used[view] {
+		r.used[view] = true
+		return x.scan(r, view)
+	}
+	return x.ranking(r, &x.distinct, &r.distinct[view], view).Best(x.store)
 }
 
 func (x *indexed) bestInScope(q Query) *store.Node {
@@ -96,17 +131,42 @@ func (x *indexed) bestInScope(q Query) *store.Node {
 	if len(scope.Nodes) <= fewNodes {
 		return bestOf(q, scope.Nodes)
 	}
-	var keys []string
-	if q.Bias != nil {
-		keys = q.Bias.Keys()
+	x.forgetOldLayouts()
+	key := scopedKey{shape: q.Rater.shape, view: q.View}
+	if q.Bias == nil {
+		key.layout = scope.Split()
+		return x.scopedRanking(key).best(x.store, q)
 	}
-	key := scopedKey{q.Rater.shape, scope.Split(keys...), q.View}
+	key.layout, key.bias = scope.Split(q.Bias.Keys()...), q.Bias
+
+	// Biases share a ranking, and one that takes it over must undo the last one's charges.
+	// Once that has cost a bias as much as a ranking of its own would, it gets one.
+	undone, _ := x.undone.Get(key)
+	if *undone < len(scope.Nodes) {
+		key.bias = nil
+	}
+	r := x.scopedRanking(key)
+	if r.bias != q.Bias {
+		*undone += len(r.charges)
+	}
+	return r.best(x.store, q)
+}
+
+func (x *indexed) scopedRanking(key scopedKey) *scopedRanking {
 	r, found := x.scoped.Get(key)
 	if !found {
 		*r = newScopedRanking(x.store, key.layout)
-		x.scoped.Weigh(key, r.bytes()+key.layout.Bytes())
+		x.scoped.Weigh(key, r.bytes())
 	}
-	return r.best(x.store, q)
+	return r
+}
+
+// forgetOldLayouts lets go of what was kept for domains that nobody will ask about again.
+func (x *indexed) forgetOldLayouts() {
+	if x.cluster != x.store.Cluster() {
+		x.cluster = x.store.Cluster()
+		x.forgetScoped(func(*store.Shape) bool { return true })
+	}
 }
 
 func (x *indexed) Ranked(q Query) iter.Seq[*store.Node] {
@@ -115,11 +175,15 @@ func (x *indexed) Ranked(q Query) iter.Seq[*store.Node] {
 		if best == nil || !yield(best) {
 			return
 		}
-		if q.Scope == nil && q.Bias == nil {
+		nodes, pinned := x.pinned(q)
+		switch {
+		case !pinned && q.Scope == nil && q.Bias == nil:
 			x.afterBest(q.Rater, q.View, yield)
 			return
+		case !pinned:
+			nodes = x.nodesOf(q.Scope)
 		}
-		for n := range sorted(q, x.nodesOf(q.Scope)) {
+		for n := range sorted(q, nodes) {
 			if n != best && !yield(n) {
 				return
 			}
@@ -128,11 +192,12 @@ func (x *indexed) Ranked(q Query) iter.Seq[*store.Node] {
 }
 
 func (x *indexed) Rooms(q RoomQuery) *topo.Tree {
-	key := roomsKey{scopedKey{q.Shape, q.Layout, q.View}, q.Empty, q.Slices}
+	x.forgetOldLayouts()
+	key := roomsKey{scopedKey{shape: q.Shape, layout: q.Layout, view: q.View}, q.Empty, q.Slices}
 	r, found := x.rooms.Get(key)
 	if !found {
 		*r = newRooms(q)
-		x.rooms.Weigh(key, 40*len(q.Layout.Domains)+q.Layout.Bytes())
+		x.rooms.Weigh(key, 32*len(q.Layout.Domains)+4*len(r.slots))
 	}
 	r.refresh(x.store, q)
 	return r.tree

@@ -45,7 +45,7 @@ type Query struct {
 	Bias Bias
 }
 
-// A Bias is a penalty on each value of some node labels.
+// A Bias is a penalty on each value of some node labels. It must be comparable, and is quickest if it is used again.
 type Bias interface {
 	// Keys returns the labels. It is quickest if those with fewest values come first.
 	Keys() []string

@@ -25,6 +25,7 @@ type Rater struct {
 	// The indexed finder keeps these, by view. The rankings are of its tables of those names.
 	used          [2]bool
 	distinct, all [2]*ranking
+	pinning       pinning
 }
 
 func (r *raters) newRater(shape *store.Shape) Rater {

@@ -20,6 +20,8 @@ type roomTable struct {
 	columns []column
 	// empty is nil if the table hides no node.
 	empty *emptyNodes
+	// labelsRead is the store's count of those by which empty tells nodes apart.
+	labelsRead int
 
 	// log has slots in the order of their last changes, and -1 where one has changed again.
 	// Its first entry is number start, and entries has the number of each slot's, plus one.
@@ -53,6 +55,15 @@ func (t *roomTable) refresh() {
 		t.log = slices.Delete(t.log, 0, len(t.log)-keep)
 	}
 	t.version = s.Version()
+}
+
+// regroup starts afresh if more labels have been read, and reports whether it did. Every reader is then too far behind to go on.
+func (t *roomTable) regroup() bool {
+	if t.labelsRead == t.store.LabelsRead() {
+		return false
+	}
+	*t = roomTable{store: t.store, empty: newEmptyNodes(), labelsRead: t.store.LabelsRead(), start: t.end() + 1}
+	return true
 }
 
 func (t *roomTable) grow(more int) {
