@@ -24,9 +24,9 @@ func (s *server) answer(req request) (string, error) {
 		}
 		return s.submit(*req.File)
 	case "list":
-		return s.list(), nil
+		return s.list()
 	case "explain":
-		return s.withJob(req.Job, s.explain)
+		return s.explain(req.Job)
 	case "cancel":
 		return s.withJob(req.Job, s.cancel)
 	case "suspend", "resume":

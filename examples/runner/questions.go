@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -8,7 +9,11 @@ import (
 	"time"
 
 	"github.com/berth/berth/scheduler"
+	"github.com/berth/berth/scheduler/outlook"
 )
+
+// forecastLimit is how long a command waits for start times. Past that it shows none.
+const forecastLimit = 10 * time.Second
 
 // table returns rows as aligned columns.
 func table(rows [][]string) string {
@@ -22,20 +27,42 @@ func table(rows [][]string) string {
 	return text.String()
 }
 
-func (s *server) list() string {
+func (s *server) list() (string, error) {
 	s.mu.Lock()
 	jobs, draining := s.oldestFirst(), s.node.Drain != nil
 	s.mu.Unlock()
-	rows := [][]string{{"JOB", "STATE", "TASKS", "PRIORITY", "REASON"}}
+	starts, err := s.forecast()
+	if err != nil {
+		return "", err
+	}
+	rows := [][]string{{"JOB", "STATE", "TASKS", "PRIORITY", "REASON", "STARTS"}}
 	for _, j := range jobs {
 		why := s.scheduler.Explain(j.ID)
-		tasks := fmt.Sprintf("%d/%d", s.onMachine(j), j.File.Tasks)
-		rows = append(rows, []string{j.ID, string(why.State), tasks, fmt.Sprint(j.File.Priority), why.Code()})
+		tasks, start := fmt.Sprintf("%d/%d", s.onMachine(j), j.File.Tasks), ""
+		if at := starts[j.ID].At; !at.IsZero() {
+			start = at.Local().Format(time.DateTime)
+		}
+		rows = append(rows, []string{j.ID, string(why.State), tasks, fmt.Sprint(j.File.Priority), why.Code(), start})
 	}
 	if draining {
-		return table(rows) + s.drainProgress()
+		return table(rows) + s.drainProgress(), nil
 	}
-	return table(rows)
+	return table(rows), nil
+}
+
+// forecast returns when the waiting jobs are expected to start, by ID.
+func (s *server) forecast() (map[string]outlook.Start, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), forecastLimit)
+	defer cancel()
+	list, err := outlook.Forecast(ctx, outlook.Subject{Scheduler: s.scheduler, Options: s.config.Options, Now: time.Now()})
+	if err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	starts := map[string]outlook.Start{}
+	for _, start := range list {
+		starts[start.Job] = start
+	}
+	return starts, nil
 }
 
 func (s *server) drainProgress() string {
@@ -89,11 +116,29 @@ func (s *server) onMachine(j *job) (n int) {
 	return n
 }
 
-func (s *server) explain(j *job) (string, error) {
+func (s *server) explain(idOrName string) (string, error) {
+	// The lock is only for finding the job, since a forecast takes time.
+	id, err := s.withJob(idOrName, func(j *job) (string, error) { return j.ID, nil })
+	if err != nil {
+		return "", err
+	}
+	why := s.scheduler.Explain(id)
+	text := why.String() + "\n"
+	if why.State == scheduler.Waiting {
+		starts, err := s.forecast()
+		if err != nil {
+			return "", err
+		}
+		if start := starts[id]; !start.At.IsZero() {
+			text += "It is expected to start at " + start.At.Local().Format(time.DateTime) + "\n"
+		} else if start.Why != "" {
+			text += "No start is known: " + start.Why + "\n"
+		}
+	}
 	var rows [][]string
-	status, _ := s.scheduler.Status(j.ID)
+	status, _ := s.scheduler.Status(id)
 	for _, t := range status.Tasks {
 		rows = append(rows, []string{t.ID, string(t.Phase)})
 	}
-	return fmt.Sprintf("%s\n%sOutput goes to %s\n", s.scheduler.Explain(j.ID), table(rows), filepath.Join(s.logs(), j.ID+"-*.log")), nil
+	return text + table(rows) + "Output goes to " + filepath.Join(s.logs(), id+"-*.log") + "\n", nil
 }

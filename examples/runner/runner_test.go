@@ -191,6 +191,21 @@ func TestADryRunSaysWhatWouldHappenAndDoesNothing(t *testing.T) {
 	assert.Equal(t, "start\n", s.read("low"))
 }
 
+func TestAWaitingJobHasAStartTimeIfRuntimesAreKnown(t *testing.T) {
+	s, before := newSite(t), time.Now()
+	s.submit("first", holder("first", "resources: {gpu: 4}, expectedRuntime: 2h"))
+	s.awaitFile("first", "start")
+	s.submit("second", holder("second", "resources: {gpu: 4}"))
+	s.submit("third", holder("third", "resources: {gpu: 4}"))
+	shown := regexp.MustCompile(`second.2 .* (\S+ \S+)\n`).FindStringSubmatch(s.do("list"))
+	require.NotNil(t, shown)
+	at, err := time.ParseInLocation(time.DateTime, shown[1], time.Local)
+	require.NoError(t, err)
+	assert.WithinRange(t, at, before.Add(2*time.Hour-time.Second), time.Now().Add(2*time.Hour))
+	assert.Contains(t, s.do("explain second"), "expected to start at "+shown[1])
+	assert.Contains(t, s.do("explain third"), "No start is known")
+}
+
 func TestATaskThatIgnoresItsStopIsKilledWithItsChildren(t *testing.T) {
 	s := newSite(t)
 	s.submit("deaf", `{grace: 100ms, resources: {gpu: 4}, command: 'trap "" TERM; (while :; do echo x >> deaf; sleep 0.02; done) & wait'}`)

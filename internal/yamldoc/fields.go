@@ -12,14 +12,19 @@ type Fields struct {
 	// left are the entries that nothing has taken yet, in the order of the file.
 	left  []Value
 	taken int
-	here  *path
 	// valid has the keys that do something, sections those of them that hold a
 	// mapping, and ignored the keys that are known and do nothing.
 	valid, sections, ignored []string
 }
 
 // Fields reads a mapping with fixed keys. Its reader ends with [Fields.Done].
-func (v Value) Fields() *Fields { return &Fields{Value: v, left: v.Entries(), here: new(v.path)} }
+func (v Value) Fields() *Fields {
+	f := &Fields{Value: v, left: v.Entries()}
+	if last := len(v.file.spareKeys) - 1; last >= 0 {
+		f.valid, v.file.spareKeys = v.file.spareKeys[last], v.file.spareKeys[:last]
+	}
+	return f
+}
 
 // Get takes the value of a valid key. Letter case, "_", "-" and spaces in the key do not matter.
 func (f *Fields) Get(key string) Value {
@@ -54,7 +59,7 @@ func (f *Fields) Allow(keys ...string) {
 }
 
 func (f *Fields) remove(key string, same func(a, b string) bool) Value {
-	found := Value{Key: key, Line: f.Line, file: f.file, path: path{parent: f.here, key: key}}
+	found := Value{Key: key, Line: f.Line, file: f.file, path: path{parent: &f.path, key: key}}
 	for i := 0; i < len(f.left); {
 		e := &f.left[i]
 		if !same(e.Key, key) {
@@ -107,10 +112,14 @@ func (f *Fields) Done() {
 			e.Faultf("%s", f.file.Unknown("key", e.Key, f.valid, f.ignored))
 		}
 	}
+	f.file.spareKeys, f.valid = append(f.file.spareKeys, f.valid[:0]), nil
 }
 
 // alike reports whether two words differ at most in ASCII letter case, "_", "-" and spaces.
 func alike(a, b string) bool {
+	if a == b {
+		return true
+	}
 	for {
 		for a != "" && isSeparator(a[0]) {
 			a = a[1:]

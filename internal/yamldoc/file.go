@@ -25,6 +25,8 @@ type File struct {
 	garbled bool
 	// comparisons is the work spent on suggesting names.
 	comparisons int
+	// spareKeys are lists that a [Fields] is done with. A large file has a mapping for each job.
+	spareKeys [][]string
 }
 
 // A Remark is a fault or a warning.

@@ -46,7 +46,7 @@ func (f *File) Documents(r io.Reader, limits Limits) iter.Seq2[*yaml.Node, error
 			case errors.Is(err, io.EOF):
 				return
 			case err != nil:
-				yield(nil, err)
+				yield(nil, withLikelyCause(err, text))
 				return
 			case !IsNull(&document) && !yield(resolve(&document), nil):
 				return
@@ -99,6 +99,27 @@ func (f *File) decode(r io.Reader, limits Limits) ([]byte, error) {
 		text = escape.ReplaceAllFunc(text, unescape)
 	}
 	return text, nil
+}
+
+// withLikelyCause adds to a parser's error what is hard to see in the text, if there is such a thing.
+func withLikelyCause(err error, text []byte) error {
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		// In JSON, tabs are fine.
+		return err
+	}
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		switch indented := bytes.TrimLeft(line, " "); {
+		case bytes.HasPrefix(indented, []byte("\t")):
+			return fmt.Errorf("%w; line %d is indented with a tab, and YAML needs spaces", err, number)
+		case bytes.HasPrefix(line, []byte("```")):
+			return fmt.Errorf("%w; line %d is a Markdown fence", err, number)
+		case bytes.Contains(line, []byte(":\u00a0")), bytes.HasPrefix(indented, []byte("\u00a0")):
+			return fmt.Errorf("%w; line %d has a no-break space, and YAML needs a plain one", err, number)
+		}
+	}
+	return err
 }
 
 // countMarks counts within quotes and comments too, which only a parser could tell.

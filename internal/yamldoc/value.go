@@ -165,7 +165,7 @@ func (v Value) Entries() []Value {
 			key.Want("text as a key")
 			continue
 		}
-		if key.node.ShortTag() == "!!merge" {
+		if key.node.Tag == "!!merge" {
 			for source := range value.OneOrMore() {
 				merged = append(merged, v.beside(source.node).Entries()...)
 			}
