@@ -83,7 +83,11 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 	})
 	r.AddVictimFilterFn(p.protect)
 	r.AddChangeFn(p.track)
-	r.AddCycleFn(func(*scheduler.Session) { p.forget() })
+	// A run of binds ends with its cycle, and this is asked before the next cycle or question.
+	r.AddCacheVersionFn(func(*scheduler.Session) uint64 {
+		p.forget()
+		return 0
+	})
 	cooling := r.For(p.hasCooldown)
 	cooling.AddNodeFilterFn(p.filter)
 	cooling.AddPlacementCheckFn(p.check)

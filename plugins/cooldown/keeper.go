@@ -25,22 +25,16 @@ type keeper struct {
 type memo struct {
 	revision uint64
 	now      time.Time
-	// found has nil for a job that waits for no cooldown. It is nil itself if nothing has been worked out.
+	// found has the starts of the open jobs. It is nil if nothing has been worked out.
 	found map[cache.Job]*start
 	// nominated is nil until it is needed.
 	nominated []cache.Job
-	// judged is the job that the last judgement is of.
+	// open are the waiting jobs that have a start, once they have been walked, and walkers the jobs that asked for them.
+	open    []cache.Job
+	walkers map[cache.Job]bool
+	// starts are of the jobs that could evict the one that was judged last, in their order.
 	judged cache.Job
-	judgement
-}
-
-// A judgement is how the waiting jobs stand to one with a cooldown.
-type judgement struct {
-	// starts are of those that could evict it, in their order.
 	starts []*start
-	// open are all that were not found to wait for no cooldown, if they were walked.
-	open   []cache.Job
-	walked bool
 }
 
 func (k *keeper) forget() {
@@ -57,7 +51,7 @@ func (k *keeper) track(s *scheduler.Session, e scheduler.Event) {
 		k.forget()
 		return
 	}
-	if job, _ := e.Job(); job == k.memo.judged && k.memo.walked {
+	if job, _ := e.Job(); k.memo.walkers[job] {
 		k.narrowed, k.open = true, k.memo.open
 	}
 	clear(k.memo.found)
@@ -66,52 +60,53 @@ func (k *keeper) track(s *scheduler.Session, e scheduler.Event) {
 
 // startsAgainst returns the starts of the jobs that could evict a job, in their order.
 func (p *Plugin) startsAgainst(s *scheduler.Session, job cache.Job) []*start {
-	if !p.supposed.IsZero() {
+	// A plugin that asks has no say in the what-ifs below, so their answers would depend on who asked first.
+	if s.InWhatIf() {
 		return nil
 	}
 	if m := &p.memo; m.found == nil || m.revision != s.Revision() || !m.now.Equal(s.Now()) {
 		p.keeper = keeper{memo: memo{revision: s.Revision(), now: s.Now(), found: map[cache.Job]*start{}}}
 	}
 	if p.memo.judged != job {
-		s.Committed(func() { p.memo.judgement = p.judge(s, job) })
+		s.Committed(func() { p.memo.starts = p.judge(s, job) })
 		p.memo.judged = job
 	}
 	return p.memo.starts
 }
 
-func (p *Plugin) judge(s *scheduler.Session, job cache.Job) judgement {
+func (p *Plugin) judge(s *scheduler.Session, job cache.Job) (starts []*start) {
 	// A job that is nominated has passed already, and may have evicted for its room.
 	if job.Count(cache.Claimed) > 0 || unrivalled(s, job) {
-		return judgement{}
+		return nil
 	}
+	if p.memo.walkers == nil {
+		p.walk(s)
+	}
+	p.memo.walkers[job] = true
+	for _, waiting := range p.memo.open {
+		if p.couldEvict(s, waiting, job) {
+			starts = append(starts, p.memo.found[waiting])
+		}
+	}
+	return starts
+}
+
+func (p *Plugin) walk(s *scheduler.Session) {
 	candidates := s.WaitingClasses()
 	if p.narrowed {
 		candidates = slices.Values(p.open)
 	}
-	j := judgement{walked: true}
+	var open []cache.Job
 	for waiting := range candidates {
 		if waiting.Missing() == 0 {
 			continue
 		}
-		st := p.startOf(s, waiting)
-		if st == nil {
-			continue
-		}
-		j.open = append(j.open, waiting)
-		if p.couldEvict(s, waiting, job) {
-			j.starts = append(j.starts, st)
+		if st := p.findStart(s, waiting); st != nil {
+			p.memo.found[waiting] = st
+			open = append(open, waiting)
 		}
 	}
-	return j
-}
-
-func (p *Plugin) startOf(s *scheduler.Session, job cache.Job) *start {
-	st, known := p.memo.found[job]
-	if !known {
-		st = p.findStart(s, job)
-		p.memo.found[job] = st
-	}
-	return st
+	p.memo.open, p.memo.walkers = open, map[cache.Job]bool{}
 }
 
 // unrivalled reports whether no waiting job has a higher priority, and no other quota could reclaim from the job.
