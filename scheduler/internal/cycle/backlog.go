@@ -173,10 +173,12 @@ func (b *backlog) next() *store.Job {
 	for {
 		j, _ := b.minimums.Next()
 		switch {
-		case b.parked.WakeOneBefore(j):
+		case b.parked.WakeOneBefore(j, func(q *store.Quota) bool { return b.minimums.Holds(q.Name) }):
 		case j != nil:
 			return j
-		case !b.grant(b.minimums):
+		case b.grant(b.minimums):
+			b.parked.LanesGoOn()
+		default:
 			return b.nextExtra()
 		}
 	}
@@ -213,6 +215,7 @@ func (b *backlog) yield(j *store.Job, rank func() []int) bool {
 func (b *backlog) reopen() {
 	b.minimums.Reopen()
 	b.extras.Reopen()
+	b.parked.LanesGoOn()
 }
 
 func (b *backlog) wakeDue() {

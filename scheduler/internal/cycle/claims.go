@@ -7,6 +7,7 @@ import (
 
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/internal/timeline"
+	"github.com/berth/berth/scheduler/internal/hook"
 	"github.com/berth/berth/scheduler/internal/solve"
 )
 
@@ -26,8 +27,10 @@ type claims struct {
 	// toReview are the jobs whose claims may have become impossible to meet.
 	toReview []*store.Job
 	// Since every claim was last reviewed, stale says that something has happened that
-	// could make a hook refuse one, and moved that tasks have, which constraints between tasks see.
+	// could make a hook refuse one, and moved something that such hooks, or constraints between tasks, may see.
 	stale, moved bool
+	// judged are the jobs with claims whose nodes a hook that sees the session has a say on.
+	judged map[*store.Job]bool
 	// anyRules says that some task has had a constraint between tasks.
 	anyRules bool
 	// thorough says that the review in hand is for the first of those.
@@ -65,7 +68,14 @@ func (c *claims) stampTasks() {
 func (c *claims) settle(j *store.Job) {
 	if len(j.Claims) == 0 {
 		c.timeouts.Clear(j)
+		if len(c.judged) > 0 {
+			delete(c.judged, j)
+		}
 		return
+	}
+	delete(c.judged, j)
+	if c.hooksJudgeNodes(j) {
+		c.judged[j] = true
 	}
 	c.timeouts.Set(j, c.Store.ClaimsExpireAt(j))
 }
@@ -108,12 +118,16 @@ func (c *claims) suspectFor(e *store.Event) {
 	if e.Job != nil && len(e.Job.Claims) > 0 {
 		c.suspect(e.Job)
 	}
-	if e.Node != nil && (!keepsRoom(e) || len(c.Hooks.CachedFilters) > 0 || c.hooksJudgeNodes() || c.config.Exhaustive) {
-		for _, t := range e.Node.Claims {
-			c.suspect(t.Job)
+	if e.Node != nil {
+		all := !keepsRoom(e) || len(c.Hooks.CachedFilters) > 0 || c.config.Exhaustive
+		for i := 0; i < len(e.Node.Claims) && (all || len(c.judged) > 0); i++ {
+			if j := e.Node.Claims[i].Job; all || c.judged[j] {
+				c.suspect(j)
+			}
 		}
 	}
-	c.stale = c.stale || c.config.Exhaustive || c.hooksJudgeNodes() || c.couldEndAllowance(e)
+	c.stale = c.stale || c.config.Exhaustive || c.couldEndAllowance(e)
+	c.moved = c.moved || len(c.judged) > 0
 	if c.anyRules && (e.Node != nil || e.Kind == store.JobChanged) {
 		// A task that Berth did not place may be one that avoids any claim.
 		c.moved, c.stale = true, c.stale || !keepsRoom(e)
@@ -133,8 +147,14 @@ func keepsRoom(e *store.Event) bool {
 	return false
 }
 
-func (c *claims) hooksJudgeNodes() bool {
-	return len(c.Hooks.Filters)+len(c.Hooks.PlacementChecks)+len(c.Hooks.NodeSets) > 0
+// hooksJudgeNodes reports whether a hook that sees the session has a say on where a job's tasks go.
+func (s *shared) hooksJudgeNodes(j *store.Job) bool {
+	judge := func(h *hook.JobHooks) bool { return len(h.Filters)+len(h.PlacementChecks)+len(h.NodeSets) > 0 }
+	may := judge(&s.Hooks.JobHooks)
+	if may {
+		s.Hooks.Guard(func() { may = judge(s.Hooks.For(j, nil).JobHooks) })
+	}
+	return may
 }
 
 // couldEndAllowance reports whether an event could make a gate or an admission hook refuse a claim.
@@ -153,7 +173,7 @@ func (c *claims) couldEndAllowance(e *store.Event) (could bool) {
 
 // suspectFiltered begins a cycle's review. A hook that allowed a claim's nodes gives no hint of when it would no longer.
 func (c *claims) suspectFiltered() {
-	c.stale = c.stale || c.hooksJudgeNodes()
+	c.moved = c.moved || len(c.judged) > 0
 	c.suspectAll()
 }
 
@@ -166,7 +186,7 @@ func (c *claims) suspectAll() {
 		if !c.due() {
 			break
 		}
-		if c.stale || j.HasRules() {
+		if c.stale || j.HasRules() || c.judged[j] {
 			c.suspect(j)
 		}
 	}
@@ -187,7 +207,7 @@ func (c *claims) dropOneUnmet() bool {
 		case len(j.Claims) == 0:
 		case c.plan.Claims(j):
 			// The plan keeps what it has claimed, even if a filter already refuses that.
-			filtered := c.thorough || len(c.Hooks.CachedFilters) > 0 || c.hooksJudgeNodes() || j.HasRules()
+			filtered := c.thorough || len(c.Hooks.CachedFilters) > 0 || c.judged[j] || j.HasRules()
 			c.reviewNext = c.reviewNext || filtered && !c.canMeet(j)
 		case !c.canMeet(j):
 			c.Store.DropClaims(j, store.CauseUnmet)

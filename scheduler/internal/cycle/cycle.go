@@ -106,7 +106,7 @@ func New(s *store.Store, hooks *hook.Set, t *tally.Table, config Config, failed 
 	c.parked = wake.New(c.solver, c.backlog.compare, t, failed)
 	c.backlog.init(c.shared, c.solver, c.parked)
 	c.points = points{shared: c.shared}
-	c.claims = claims{shared: c.shared, solver: c.solver}
+	c.claims = claims{shared: c.shared, solver: c.solver, judged: map[*store.Job]bool{}}
 	c.short = shortGangs{shared: c.shared, expired: map[*store.Job]bool{}}
 	c.overdue = overdue{shared: c.shared, parked: c.parked}
 	return c

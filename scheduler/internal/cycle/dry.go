@@ -49,7 +49,7 @@ func (c *Cycle) Diagnose(j *store.Job) *Diagnosis {
 		*kept = censuses{map[classKey]*place.Census{}, c.Store.Revision, c.Store.Now}
 	}
 	key := c.classOf(j)
-	if key == (classKey{}) || c.claims.hooksJudgeNodes() || c.claims.anyRules {
+	if key == (classKey{}) || c.hooksJudgeNodes(j) || c.claims.anyRules {
 		return c.diagnose(j, &place.Census{})
 	}
 	d := c.diagnose(j, &place.Census{Like: c.censuses.byClass[key]})

@@ -106,13 +106,15 @@ func (s *Set) For(j *store.Job, log *Log) Asker {
 		return Asker{&s.JobHooks, s, log}
 	}
 	met := s.Met(j)
-	if s.subsets[met] == nil {
+	hooks := s.subsets[met]
+	if hooks == nil {
 		if s.subsets == nil || len(s.subsets) > maxSubsets {
 			s.subsets = map[Mask]*JobHooks{}
 		}
-		s.subsets[met] = s.subset(met)
+		hooks = s.subset(met)
+		s.subsets[met] = hooks
 	}
-	return Asker{s.subsets[met], s, log}
+	return Asker{hooks, s, log}
 }
 
 const maxSubsets = 1024

@@ -83,6 +83,9 @@ func (q *Queue[J, K]) Grant(rank func(J) []int) bool {
 // Holding reports whether any lane is held.
 func (q *Queue[J, K]) Holding() bool { return len(q.held) > 0 }
 
+// Holds reports whether the named lane is.
+func (q *Queue[J, K]) Holds(lane string) bool { return len(q.held) > 0 && q.lanes[lane].held }
+
 // Yield is for a job from [Queue.Next] that can act. It reports whether the job
 // must let other lanes go first, and if so holds its lane. That is when rank, which
 // is asked only if it matters, is not nil, and the job has not yielded already.

@@ -224,7 +224,13 @@ func (x *Index) Rechecks() bool {
 
 // WakeOneBefore wakes the first class that could use room that has been freed, if it goes before a
 // job or that is nil, and reports whether it did. Call it until it does not, before each minimum's turn.
-func (x *Index) WakeOneBefore(j *store.Job) bool { return x.lines.wakeOne(j) }
+// It passes over the lanes that are held, until [Index.LanesGoOn].
+func (x *Index) WakeOneBefore(j *store.Job, held func(*store.Quota) bool) bool {
+	return x.lines.wakeOne(j, held)
+}
+
+// LanesGoOn says that some lane is no longer held.
+func (x *Index) LanesGoOn() { x.lines.resume() }
 
 // CatchUp wakes the classes that a run of changes concerns, as things now are. Call it before each job's turn.
 func (x *Index) CatchUp() {

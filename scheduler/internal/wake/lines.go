@@ -21,7 +21,9 @@ type lines struct {
 	byKey map[lineKey]*line
 	all   []*line
 	// open are the lines with gains to hand out, by their first class.
-	open         []*line
+	open []*line
+	// paused are the open lines whose lane is held, and some that have closed since.
+	paused       []*line
 	lineOrder    heap.Order[*line]
 	sleeperOrder heap.Order[*sleeper]
 }
@@ -40,9 +42,10 @@ type line struct {
 	// passed are the classes that have no use for the present gains.
 	passed []*sleeper
 	// floor is no more than any class's smallest task requests. It is worked out anew once as many have left as there are.
-	floor []store.Amount
-	left  int
-	gains []gain
+	floor  []store.Amount
+	left   int
+	gains  []gain
+	paused bool
 	// inAll and inOpen are positions, the second of which may be nowhere.
 	inAll, inOpen int
 }
@@ -73,7 +76,7 @@ func (ls *lines) add(s *sleeper) {
 	}
 	s.line = l
 	l.lowerFloor(s)
-	if l.inOpen == nowhere {
+	if len(l.gains) == 0 {
 		ls.sleeperOrder.Push(&l.heap, s)
 	} else {
 		l.pass(s)
@@ -122,15 +125,31 @@ func (ls *lines) moved(s *sleeper) {
 
 // reorder changes a line's heap, and keeps its place among the open ones. A line with nobody left to ask closes.
 func (ls *lines) reorder(l *line, change func()) {
-	open := l.inOpen != nowhere
 	ls.unlist(l)
 	change()
-	if open && len(l.heap) > 0 && len(l.gains) > 0 {
-		ls.lineOrder.Push(&ls.open, l)
-	} else if open {
-		l.gains = l.gains[:0]
-		ls.recall(l)
+	if len(l.heap) > 0 && len(l.gains) > 0 {
+		ls.list(l)
+		return
 	}
+	l.gains = l.gains[:0]
+	ls.recall(l)
+}
+
+func (ls *lines) list(l *line) {
+	if !l.paused {
+		ls.lineOrder.Push(&ls.open, l)
+	}
+}
+
+// resume takes up the lines that were paused.
+func (ls *lines) resume() {
+	for _, l := range ls.paused {
+		l.paused = false
+		if len(l.gains) > 0 {
+			ls.list(l)
+		}
+	}
+	ls.paused = store.Reuse(ls.paused)
 }
 
 func (ls *lines) unlist(l *line) {
@@ -164,13 +183,11 @@ func (ls *lines) gain(n *store.Node) {
 			l.gains = slices.Grow(l.gains, 1)[:i+1]
 		}
 		l.gains[i].node = n
-		if !ls.measure(l, &l.gains[i]) {
-			l.dropGain(i)
-			continue
+		if ls.measure(l, &l.gains[i]) {
+			ls.reorder(l, func() { ls.recall(l) })
+		} else {
+			ls.reorder(l, func() { l.dropGain(i) })
 		}
-		ls.unlist(l)
-		ls.recall(l)
-		ls.lineOrder.Push(&ls.open, l)
 	}
 }
 
@@ -196,12 +213,17 @@ func (l *line) dropGain(i int) {
 }
 
 // wakeOne wakes the first class that could use a gain, if it goes before a job or that is nil, and reports whether it did.
-func (ls *lines) wakeOne(before *store.Job) bool {
+func (ls *lines) wakeOne(before *store.Job, held func(*store.Quota) bool) bool {
 	for len(ls.open) > 0 {
 		l := ls.open[0]
 		s := l.heap[0]
 		if before != nil && ls.compare(before, s.class.First()) < 0 {
 			break
+		}
+		if held(l.key.quota) {
+			ls.unlist(l)
+			l.paused, ls.paused = true, append(ls.paused, l)
+			continue
 		}
 		if ls.hasUse(l, s) {
 			s.class.Wake()

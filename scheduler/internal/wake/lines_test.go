@@ -17,6 +17,8 @@ import (
 	"github.com/berth/berth/scheduler/internal/tally"
 )
 
+func noneHeld(*store.Quota) bool { return false }
+
 // The lines must wake, in order, just the classes that a plain look at each would.
 func TestLinesWakeWhatThePlainSearchWould(t *testing.T) {
 	random, woken := rand.New(rand.NewPCG(1, 2)), 0
@@ -51,9 +53,9 @@ func TestLinesWakeWhatThePlainSearchWould(t *testing.T) {
 					want = append(want, j.Name)
 				}
 			}
-			for x.WakeOneBefore(nil) {
+			for x.WakeOneBefore(nil, noneHeld) {
 				j, _ := q.Next()
-				require.False(t, x.WakeOneBefore(j), "none is woken before its turn")
+				require.False(t, x.WakeOneBefore(j, noneHeld), "none is woken before its turn")
 				got = append(got, j.Name)
 				park(j)
 			}

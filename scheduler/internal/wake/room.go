@@ -112,8 +112,10 @@ func (x *Index) wakeForRoom() {
 
 // wakeClaimants wakes the jobs that have claims on a node, and could now start.
 func (x *Index) wakeClaimants(n *store.Node) {
+	hasIdle := func(shape *store.Shape) bool { return n.Idle.Covers(shape.Request) }
 	for _, t := range n.Claims {
-		if s := x.claimants[t.Job]; s != nil && n.Idle.Covers(t.Shape.Request) && x.reacher.enoughIdle(s) {
+		s := x.claimants[t.Job]
+		if s != nil && slices.ContainsFunc(s.shapes, hasIdle) && x.reacher.enoughIdle(s) {
 			s.class.Wake()
 		}
 	}
