@@ -1,147 +1,150 @@
 package scheduler
 
 import (
-	"encoding/binary"
 	"hash/crc32"
+	"math/bits"
 	"time"
 
 	"github.com/berth/berth"
 )
 
-// A summer works out the checksum of a status. It reads the content and not its
-// encoding, so a store may reorder or reindent JSON. What it writes, and in which
-// order, is part of the stored format: a new field needs a new version.
-type summer struct{ data []byte }
+// A digest is a running hash of a status. It takes in the content and not its
+// encoding, so a store may reorder or reindent JSON. The entries of a map and the
+// tasks are hashed one by one and added up, so their order does not matter either.
+//
+// What goes in, and how, is part of the stored format: a new field needs a new version.
+type digest uint64
 
-func (s *summer) status(status *Status) uint32 {
-	s.data = s.data[:0]
-	s.numbers(int64(status.Version), int64(status.Order), int64(status.Departed), int64(status.Waited), int64(status.Parts), int64(status.Ousted))
-	s.texts(status.Job, status.PartOf, status.Quota)
-	s.times(status.QueuedAt, status.StartedAt, status.RequeueNotBefore, status.ShortSince, status.WaitingSince, status.EvictAt)
-	s.flags(status.NonPreemptible, status.Requeued, status.Removed, status.WaitEnded, status.Suspended, status.Failed,
-		status.Failures != nil, status.Evicting != nil)
-	s.backoff(status.Backoff)
-	if f := status.Failures; f != nil {
-		s.numbers(int64(f.Exits), int64(f.Binds), int64(f.InARow), int64(f.Round))
-		s.times(f.RanSince)
-		s.texts(f.Task, f.Node, f.Message)
-		s.texts(f.Nodes...)
-	}
-	if e := status.Evicting; e != nil {
-		s.flags(e.Evicted)
-		s.numbers(int64(e.InVain), int64(e.Timeouts))
-		s.times(e.NotBefore, e.CountsUntil)
-	}
-	s.texts(status.TookFrom...)
-	sumMap(s, status.DepartedByGroup, func(tasks int) { s.numbers(int64(tasks)) })
-	s.tasks(status.Tasks)
-	s.tasks(status.Ahead)
-	return crc32.ChecksumIEEE(s.data)
+const firstDigest digest = 0x6265727468
+
+// number takes in one word. Each step can be reversed, so a change of one word always changes the digest.
+func (d digest) number(n int64) digest {
+	const odd = 0x9e3779b97f4a7c15
+	return digest(bits.RotateLeft64((uint64(d)^uint64(n))*odd, 31) * odd)
 }
 
-func (s *summer) tasks(tasks []TaskStatus) {
-	s.numbers(int64(len(tasks)))
-	for i := range tasks {
-		t := &tasks[i]
-		s.texts(t.ID, t.Group, string(t.Phase), t.Node)
-		s.numbers(int64(t.Attempt))
-		s.times(t.Since, t.EvictAt)
-		s.flags(t.Confirmed, t.Named, t.Surplus, t.Guessed, t.Provisional, t.Void, t.Exit != nil)
-		s.amounts(t.Request)
-		s.amounts(t.Share)
-		sumMap(s, t.Devices, func(numbers []int) {
-			for _, number := range numbers {
-				s.numbers(int64(number))
-			}
-		})
-		s.backoff(t.Backoff)
-		if e := t.Exit; e != nil {
-			s.numbers(int64(e.Attempt), int64(e.Grace), int64(e.Timeouts))
-			s.times(e.Since)
-			s.texts(string(e.Action), e.For)
-			s.flags(e.Confirmed, e.Unissued, e.Unfinished)
-			s.backoff(e.Retry)
-		}
-	}
-}
-
-func (s *summer) backoff(b *Backoff) {
-	s.flags(b != nil, b != nil && b.Brief)
-	if b != nil {
-		s.numbers(int64(b.Failures))
-		s.times(b.Until)
-	}
-}
-
-func (s *summer) amounts(r berth.Resources) { sumMap(s, r, func(amount int64) { s.numbers(amount) }) }
-
-// sumMap writes the sum of a hash of each entry, which needs no order.
-func sumMap[V any](s *summer, m map[string]V, write func(V)) {
-	if len(m) == 0 {
-		s.data = append(s.data, 0)
-		return
-	}
-	start, sum := len(s.data), uint64(0)
-	for key, value := range m {
-		s.texts(key)
-		write(value)
-		sum += fnv(s.data[start:])
-		s.data = s.data[:start]
-	}
-	s.data = binary.LittleEndian.AppendUint64(append(s.data, 1), sum)
-}
-
-// fnv is the 64-bit FNV-1a hash, which package hash/fnv gives only behind an interface that allocates.
-func fnv(data []byte) uint64 {
-	hash := uint64(14695981039346656037)
-	for _, b := range data {
-		hash = (hash ^ uint64(b)) * 1099511628211
-	}
-	return hash
-}
-
-func (s *summer) numbers(numbers ...int64) {
+func (d digest) numbers(numbers ...int64) digest {
 	for _, n := range numbers {
-		s.data = binary.AppendVarint(s.data, n)
+		d = d.number(n)
 	}
+	return d
 }
 
-func (s *summer) texts(texts ...string) {
-	s.data = binary.AppendUvarint(s.data, uint64(len(texts)))
+func (d digest) texts(texts ...string) digest {
 	for _, text := range texts {
-		s.data = append(binary.AppendUvarint(s.data, uint64(len(text))), text...)
-	}
-}
-
-func (s *summer) times(times ...time.Time) {
-	for _, t := range times {
-		if t.IsZero() {
-			s.data = append(s.data, 0)
-			continue
+		word := int64(len(text))
+		for i := range len(text) {
+			if i%8 == 0 {
+				d, word = d.number(word), 0
+			}
+			word = word<<8 | int64(text[i])
 		}
-		s.data = binary.LittleEndian.AppendUint64(append(s.data, 1), uint64(t.Unix()))
-		s.data = binary.LittleEndian.AppendUint32(s.data, uint32(t.Nanosecond()))
+		d = d.number(word)
 	}
+	return d.number(int64(len(texts)))
 }
 
-// flags writes up to eight.
-func (s *summer) flags(flags ...bool) {
-	var bits byte
-	for i, flag := range flags {
+func (d digest) times(times ...time.Time) digest {
+	for i := range times {
+		d = d.number(times[i].Unix()).number(int64(times[i].Nanosecond()))
+	}
+	return d
+}
+
+func (d digest) flags(flags ...bool) digest {
+	word := int64(1)
+	for _, flag := range flags {
+		word <<= 1
 		if flag {
-			bits |= 1 << i
+			word++
 		}
 	}
-	s.data = append(s.data, bits)
+	return d.number(word)
+}
+
+func (d digest) backoff(b *Backoff) digest {
+	if b == nil {
+		return d.number(0)
+	}
+	return d.flags(b.Brief).number(int64(b.Failures)).times(b.Until)
+}
+
+func (d digest) fold() uint32 { return uint32(d ^ d>>32) }
+
+func digestOfAmounts(r berth.Resources) (sum digest) {
+	for name, amount := range r {
+		sum += firstDigest.texts(name).number(amount)
+	}
+	return sum
+}
+
+// checksum returns what the status's Checksum should be.
+func (s *Status) checksum() uint32 {
+	var tasks digest
+	for i := range s.Tasks {
+		tasks += s.Tasks[i].digest(digestOfAmounts(s.Tasks[i].Request))
+	}
+	return s.checksumWith(tasks)
+}
+
+// checksumWith is checksum, given the sum of the digests of the status's Tasks.
+func (s *Status) checksumWith(tasks digest) uint32 {
+	var ahead, departed digest
+	for i := range s.Ahead {
+		ahead += s.Ahead[i].digest(digestOfAmounts(s.Ahead[i].Request))
+	}
+	if len(s.DepartedByGroup) > 0 {
+		for group, count := range s.DepartedByGroup {
+			departed += firstDigest.texts(group).number(int64(count))
+		}
+	}
+	d := firstDigest.numbers(int64(s.Version), int64(s.Order), int64(s.Departed), int64(s.Waited), int64(s.Parts), int64(s.Ousted))
+	d = d.numbers(int64(tasks), int64(ahead), int64(departed))
+	d = d.texts(s.Job, s.PartOf, s.Quota).texts(s.TookFrom...).backoff(s.Backoff)
+	d = d.times(s.QueuedAt, s.StartedAt, s.RequeueNotBefore, s.ShortSince, s.WaitingSince, s.EvictAt)
+	d = d.flags(s.NonPreemptible, s.Requeued, s.Removed, s.WaitEnded, s.Suspended, s.Failed, s.Failures != nil, s.Evicting != nil)
+	if f := s.Failures; f != nil {
+		d = d.numbers(int64(f.Exits), int64(f.Binds), int64(f.InARow), int64(f.Round))
+		d = d.times(f.RanSince).texts(f.Task, f.Node, f.Message).texts(f.Nodes...)
+	}
+	if e := s.Evicting; e != nil {
+		d = d.flags(e.Evicted).numbers(int64(e.InVain), int64(e.Timeouts)).times(e.NotBefore, e.CountsUntil)
+	}
+	return d.fold()
+}
+
+// digest returns the task's, given that of its Request.
+func (t *TaskStatus) digest(request digest) digest {
+	var share, devices digest
+	if len(t.Share)+len(t.Devices) > 0 {
+		share, devices = digestOfAmounts(t.Share), digestOfDevices(t.Devices)
+	}
+	d := firstDigest.numbers(int64(t.Attempt), int64(request), int64(share), int64(devices))
+	d = d.texts(t.ID, t.Group, string(t.Phase), t.Node).times(t.Since, t.EvictAt).backoff(t.Backoff)
+	d = d.flags(t.Confirmed, t.Named, t.Surplus, t.Guessed, t.Provisional, t.Void, t.Exit != nil)
+	if e := t.Exit; e != nil {
+		d = d.numbers(int64(e.Attempt), int64(e.Grace), int64(e.Timeouts)).times(e.Since).texts(string(e.Action), e.For)
+		d = d.flags(e.Confirmed, e.Unissued, e.Unfinished).backoff(e.Retry)
+	}
+	return d
+}
+
+func digestOfDevices(devices map[string][]int) (sum digest) {
+	for name, numbers := range devices {
+		d := firstDigest.texts(name)
+		for _, number := range numbers {
+			d = d.number(int64(number))
+		}
+		sum += d
+	}
+	return sum
 }
 
 // checksum returns what the state's Checksum should be.
 func (p PluginState) checksum() uint32 {
+	data := crc32.ChecksumIEEE(p.Data)
 	if p.Version == 1 {
-		return crc32.ChecksumIEEE(p.Data)
+		return data
 	}
-	var s summer
-	s.numbers(int64(p.Version), int64(p.DataVersion))
-	s.texts(p.Plugin)
-	return crc32.Update(crc32.ChecksumIEEE(s.data), crc32.IEEETable, p.Data)
+	return firstDigest.numbers(int64(p.Version), int64(p.DataVersion), int64(data)).texts(p.Plugin).fold()
 }

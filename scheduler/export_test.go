@@ -1,4 +1,4 @@
 package scheduler
 
 // ChecksumOf returns what the status's checksum should be.
-func ChecksumOf(status Status) uint32 { return new(summer).status(&status) }
+func ChecksumOf(status Status) uint32 { return status.checksum() }

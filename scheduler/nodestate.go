@@ -24,6 +24,7 @@ type nodeFailures struct {
 
 // appendNodeState appends the nodes' failures, if they have changed.
 func (s *Scheduler) appendNodeState(states []PluginState) []PluginState {
+	s.store.StampSuspects()
 	if s.nodesUnchecked {
 		s.store.ForgetAbsentNodes()
 		s.nodesUnchecked = false

@@ -40,11 +40,10 @@ func appendPartNames(names []string, j *store.Job) []string {
 // gives them. The error lists every status that is damaged, or lacks a part.
 func (s Stored) Whole() ([]Status, error) {
 	statuses, _, err := s.join()
-	var sum summer
 	for i := range statuses {
 		if status := &statuses[i]; status.Parts > 0 {
 			status.Parts = 0
-			status.Checksum = sum.status(status)
+			status.Checksum = status.checksum()
 		}
 	}
 	return statuses, err

@@ -18,9 +18,7 @@ func (s *Scheduler) Status(job string) (Status, bool) {
 		return Status{}, false
 	}
 	var w statusWriter
-	status := w.whole(j)
-	status.Checksum = w.status(&status)
-	return status, true
+	return w.whole(j), true
 }
 
 // statuses returns what the host must store and delete for the jobs that changed.
@@ -42,7 +40,7 @@ func (s *Scheduler) statuses(changed []*store.Job) (statuses []Status, removed [
 	if kept == 0 {
 		return nil, removed
 	}
-	w := statusWriter{taskList: make([]TaskStatus, 0, tasks)}
+	w := statusWriter{tasks: make([]TaskStatus, 0, tasks)}
 	statuses = make([]Status, 0, kept)
 	for _, j := range changed {
 		if j.Presence == store.Gone {
@@ -54,9 +52,6 @@ func (s *Scheduler) statuses(changed []*store.Job) (statuses []Status, removed [
 			j.Split(parts)
 		}
 		statuses = w.appendChanged(statuses, j)
-	}
-	for i := range statuses {
-		statuses[i].Checksum = w.status(&statuses[i])
 	}
 	return statuses, withoutKept(removed, statuses)
 }
@@ -95,121 +90,123 @@ func withoutKept(removed []string, statuses []Status) []string {
 	return slices.DeleteFunc(removed, func(name string) bool { return parts[name] })
 }
 
-// statusWriter shares memory among the statuses of one plan.
+// statusWriter shares memory and work among the statuses of one plan.
 type statusWriter struct {
-	summer
-	taskList []TaskStatus
-	requests map[*store.Shape]berth.Resources
+	// tasks are those of the status that is being written, and sum is that of their digests.
+	tasks    []TaskStatus
+	sum      digest
+	requests map[*store.Shape]sharedRequest
+}
+
+type sharedRequest struct {
+	request, share berth.Resources
+	digest         digest
 }
 
 // appendChanged appends a job's status, after those of its parts that have changed.
 func (w *statusWriter) appendChanged(statuses []Status, j *store.Job) []Status {
-	if j.Parts() == 0 {
-		return append(statuses, w.whole(j))
+	if j.Parts() > 0 {
+		for _, p := range j.UnsavedParts() {
+			part := Status{Version: FormatVersion, Job: partName(j.Name, p.Number, j.Parts()), PartOf: j.Name}
+			for _, t := range p.Tasks {
+				w.add(&part, t)
+			}
+			w.finish(&part)
+			statuses = append(statuses, part)
+		}
 	}
-	for _, p := range j.UnsavedParts() {
-		part := Status{Version: FormatVersion, Job: partName(j.Name, p.Number, j.Parts()), PartOf: j.Name}
-		for _, t := range p.Tasks {
-			if t.IsStandIn {
-				part.Ahead = append(part.Ahead, w.task(t))
-			} else {
-				w.taskList = append(w.taskList, w.task(t))
+	statuses = append(statuses, Status{})
+	w.write(&statuses[len(statuses)-1], j, j.Parts())
+	return statuses
+}
+
+// whole returns a job's status with all its tasks.
+func (w *statusWriter) whole(j *store.Job) (status Status) {
+	w.write(&status, j, 0)
+	return status
+}
+
+// write fills in a job's empty status. It has the tasks unless they are in parts.
+func (w *statusWriter) write(s *Status, j *store.Job, parts int) {
+	s.Version, s.Job, s.Parts, s.Quota, s.NonPreemptible = FormatVersion, j.Name, parts, j.Quota.Name, !j.Preemptible
+	s.QueuedAt, s.Order, s.Requeued = j.QueuedAt, j.Seq, j.Requeued
+	s.StartedAt, s.RequeueNotBefore, s.ShortSince = j.Started, j.NotBefore, j.ShortSince
+	s.WaitingSince, s.Waited, s.WaitEnded = j.WaitingSince, j.WaitedBefore, j.WaitEnded
+	s.Departed, s.DepartedByGroup = j.Departed, maps.Clone(j.DepartedByGroup)
+	s.Backoff, s.Evicting = (*Backoff)(clone(j.Backoff)), (*Evicting)(clone(j.Evicting))
+	s.TookFrom, s.Ousted, s.EvictAt = slices.Clone(j.TookFrom()), j.Ousted, timeOrZero(j.EvictAt)
+	s.Removed, s.Suspended, s.Failed = j.Presence == store.Removed, j.Suspended, j.Failed()
+	if j.Failures != nil {
+		s.Failures = (*Failures)(clone(j.Failures))
+		s.Failures.Nodes = append([]string(nil), j.Failures.Nodes...)
+	}
+	if parts == 0 && j.StoredTasks() > 0 {
+		for t := range j.Tasks() {
+			if t.Phase != store.Pending {
+				w.add(s, t)
 			}
 		}
-		part.Tasks = w.takeTasks()
-		statuses = append(statuses, part)
-	}
-	status := head(j)
-	status.Parts = j.Parts()
-	return append(statuses, status)
-}
-
-// takeTasks returns the tasks that have been written since the last call.
-func (w *statusWriter) takeTasks() []TaskStatus {
-	if len(w.taskList) == 0 {
-		return nil
-	}
-	tasks := slices.Clip(w.taskList)
-	w.taskList = w.taskList[len(tasks):]
-	return tasks
-}
-
-// whole returns a job's status with all its tasks, and no checksum yet.
-func (w *statusWriter) whole(j *store.Job) Status {
-	status := head(j)
-	if j.StoredTasks() == 0 {
-		return status
-	}
-	for t := range j.Tasks() {
-		if t.Phase != store.Pending {
-			w.taskList = append(w.taskList, w.task(t))
+		for _, t := range j.Claims {
+			if t.IsStandIn {
+				w.add(s, t)
+			}
 		}
 	}
-	status.Tasks = w.takeTasks()
-	for _, t := range j.Claims {
-		if t.IsStandIn {
-			status.Ahead = append(status.Ahead, w.task(t))
-		}
-	}
-	return status
+	w.finish(s)
 }
 
-// head returns a job's status without its tasks.
-func head(j *store.Job) Status {
-	status := Status{
-		Version: FormatVersion, Job: j.Name, Quota: j.Quota.Name, NonPreemptible: !j.Preemptible,
-		QueuedAt: j.QueuedAt, Order: j.Seq, Requeued: j.Requeued,
-		StartedAt: j.Started, RequeueNotBefore: j.NotBefore, ShortSince: j.ShortSince,
-		Backoff: (*Backoff)(clone(j.Backoff)), Departed: j.Departed, DepartedByGroup: maps.Clone(j.DepartedByGroup),
-		WaitingSince: j.WaitingSince, Waited: j.WaitedBefore, WaitEnded: j.WaitEnded, Ousted: j.Ousted,
-		Evicting: (*Evicting)(clone(j.Evicting)), TookFrom: slices.Clone(j.TookFrom()), EvictAt: timeOrZero(j.EvictAt),
-		Removed: j.Presence == store.Removed, Suspended: j.Suspended, Failed: j.Failed(),
+// add writes a task of a status.
+func (w *statusWriter) add(s *Status, t *store.Task) {
+	if t.IsStandIn {
+		s.Ahead = append(s.Ahead, TaskStatus{})
+		w.writeTask(&s.Ahead[len(s.Ahead)-1], t)
+		return
 	}
-	if j.Failures != nil {
-		status.Failures = (*Failures)(clone(j.Failures))
-		status.Failures.Nodes = append([]string(nil), j.Failures.Nodes...)
-	}
-	return status
+	w.tasks = append(w.tasks, TaskStatus{})
+	w.sum += w.writeTask(&w.tasks[len(w.tasks)-1], t)
 }
 
-func (w *statusWriter) task(t *store.Task) TaskStatus {
-	status := TaskStatus{
-		ID: t.ID, Group: t.Group.Name, Phase: phaseNames()[t.Phase], Attempt: Attempt(t.Token), Since: t.Since,
-		Backoff: (*Backoff)(clone(t.Shield)), EvictAt: timeOrZero(t.EvictAt),
-		Confirmed: t.Confirmed, Named: t.Named, Surplus: t.Retired, Guessed: t.Guessed, Provisional: t.Provisional, Void: t.Void,
+// finish gives a status the tasks that were added, and its checksum.
+func (w *statusWriter) finish(s *Status) {
+	if len(w.tasks) > 0 {
+		s.Tasks = slices.Clip(w.tasks)
 	}
-	if t.Node != nil {
-		status.Node, status.Request = t.Node.Name, w.request(t.Shape)
-		status.Share, status.Devices = t.Shape.Packed().Share(), t.Devices.Map()
-	}
+	s.Checksum = s.checksumWith(w.sum)
+	w.tasks, w.sum = w.tasks[len(w.tasks):], 0
+}
+
+// writeTask fills in a task's empty status, and returns its digest.
+func (w *statusWriter) writeTask(s *TaskStatus, t *store.Task) digest {
+	s.ID, s.Group, s.Phase, s.Attempt, s.Since = t.ID, t.Group.Name, phaseNames()[t.Phase], Attempt(t.Token), t.Since
+	s.Backoff, s.EvictAt = (*Backoff)(clone(t.Shield)), timeOrZero(t.EvictAt)
+	s.Confirmed, s.Named, s.Surplus = t.Confirmed, t.Named, t.Retired
+	s.Guessed, s.Provisional, s.Void = t.Guessed, t.Provisional, t.Void
 	if e := t.Exit; e != nil {
-		status.Exit = &Exit{
+		s.Exit = &Exit{
 			Attempt: Attempt(e.Token), Since: e.Since, Action: Action(e.Action), For: e.For, Confirmed: e.Confirmed,
 			Grace: e.Grace, Timeouts: e.Timeouts, Retry: (*Backoff)(clone(e.Retry)), Unissued: e.Unissued, Unfinished: e.Unfinished,
 		}
 	}
-	return status
+	if t.Node == nil {
+		return s.digest(0)
+	}
+	shared := w.request(t.Shape)
+	s.Node, s.Request, s.Share, s.Devices = t.Node.Name, shared.request, shared.share, t.Devices.Map()
+	return s.digest(shared.digest)
 }
 
-func (w *statusWriter) request(shape *store.Shape) berth.Resources {
-	request, ok := w.requests[shape]
-	if ok || len(shape.Request) == 0 {
-		return request
+func (w *statusWriter) request(shape *store.Shape) sharedRequest {
+	shared, ok := w.requests[shape]
+	if ok {
+		return shared
 	}
-	for _, a := range shape.Request {
-		if a.Resource.Whole != nil {
-			continue
-		}
-		if request == nil {
-			request = make(berth.Resources, len(shape.Request))
-		}
-		request[a.Resource.Name] = a.Value
-	}
+	shared = sharedRequest{request: shape.Packed().Request(), share: shape.Packed().Share()}
+	shared.digest = digestOfAmounts(shared.request)
 	if w.requests == nil {
-		w.requests = map[*store.Shape]berth.Resources{}
+		w.requests = map[*store.Shape]sharedRequest{}
 	}
-	w.requests[shape] = request
-	return request
+	w.requests[shape] = shared
+	return shared
 }
 
 func clone[T any](p *T) *T {

@@ -78,7 +78,7 @@ func (s *Status) validate() (err error) {
 		}
 	}
 	require(s.Version > 0, "it has no version")
-	require(s.Version < 2 && s.Checksum == 0 || s.Checksum == new(summer).status(s), "the checksum does not match")
+	require(s.Version < 2 && s.Checksum == 0 || s.Checksum == s.checksum(), "the checksum does not match")
 	require(s.Job != "", "it names no job")
 	require((s.Order > 0 || s.PartOf != "") && s.Order <= maxToken, "its order is out of range")
 	require(s.Parts >= 0 && s.Parts <= maxParts, "its count of parts is out of range")

@@ -61,8 +61,12 @@ func (s *Store) GiveUpAt(t *Task) time.Time {
 
 // GiveUpOn stops counting on the room of a task that has been leaving for too long.
 func (s *Store) GiveUpOn(t *Task) {
-	for _, claim := range t.Node.Claims {
-		if e := claim.Job.evicting(); claim.Token > t.promisedAt() && e.Timeouts <= t.Exit.Timeouts {
+	// The node's own order depends on past trials.
+	for _, claim := range slices.SortedFunc(slices.Values(t.Node.Claims), compareTokens) {
+		if claim.Token < t.promisedAt() {
+			continue
+		}
+		if e := claim.Job.evicting(); e.Timeouts <= t.Exit.Timeouts {
 			e.Timeouts = min(t.Exit.Timeouts+1, maxFailures)
 			s.emitJob(Noted, claim.Job)
 		}

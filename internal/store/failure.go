@@ -60,7 +60,7 @@ func (f *Failures) forgetNode(name string) {
 }
 
 func (s *Store) failBind(t *Task, message string) {
-	j, at, bind := t.Job, t.Spot(), t.Record
+	j, at, shape, bind := t.Job, t.Spot(), t.Shape, t.Record
 	f := j.noteFailure(t, message)
 	f.Binds = min(f.Binds+1, maxFailures)
 	f.forgetNode(at.Node.Name)
@@ -79,6 +79,9 @@ func (s *Store) failBind(t *Task, message string) {
 		s.handOver(standIn, t)
 	} else if bind.Phase == Running && j.Presence == Set && j.Missing() > 0 && at.Node.Kind.Present {
 		// Without a claim the room would go to others during the backoff, even to those evicted for it.
+		if t.Shape != shape {
+			at = s.SpotFor(t, at.Node, Later)
+		}
 		s.commit(t, Claimed, at)
 		t.Token, t.Since = bind.Token, bind.Since
 		s.listClaim(t, CauseBindFailed)

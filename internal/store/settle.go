@@ -21,9 +21,6 @@ func (s *Store) Stamp(t *Task) {
 // Settle brings up to date what follows from a job's tasks and the present time.
 func (s *Store) Settle(j *Job) {
 	s.Revision++
-	if s.unstampedNodes != nil {
-		s.stampSuspects()
-	}
 	s.settleJob(j)
 }
 

@@ -99,11 +99,10 @@ func (s *Store) TakeStops() (tasks []*Task) {
 	for t := range s.retries.Due(s.Now) {
 		s.unissued = append(s.unissued, t)
 	}
-	for _, t := range s.unissued {
+	s.unissued = slices.DeleteFunc(s.unissued, func(t *Task) bool { return t.Exit == nil || !t.Exit.Unissued })
+	slices.SortFunc(s.unissued, compareExits)
+	for _, t := range slices.Compact(s.unissued) {
 		exit := t.Exit
-		if exit == nil || !exit.Unissued {
-			continue
-		}
 		s.noteTask(t, CauseConfirmed)
 		exit.Retry.stamp(s.Now)
 		if exit.Retry.Holds(s.Now) {
@@ -119,9 +118,13 @@ func (s *Store) TakeStops() (tasks []*Task) {
 		tasks = append(tasks, t)
 	}
 	s.unissued = Reuse(s.unissued)
-	slices.SortFunc(tasks, func(a, b *Task) int { return cmp.Compare(a.Exit.Token, b.Exit.Token) })
+	slices.SortFunc(tasks, compareExits)
 	return tasks
 }
+
+func compareTokens(a, b *Task) int { return cmp.Compare(a.Token, b.Token) }
+
+func compareExits(a, b *Task) int { return cmp.Compare(a.Exit.Token, b.Exit.Token) }
 
 // NextStop returns when [Store.TakeStops] or [Store.DueRequests] next has something, or the zero time.
 func (s *Store) NextStop() time.Time {
@@ -159,7 +162,10 @@ func (s *Store) listRequest(t *Task) {
 // binds. The caller evicts each, or calls [Store.Postpone]. One whose eviction has
 // failed is due again after its backoff. It may leave events, and needs tasks to be stamped.
 func (s *Store) DueRequests() (tasks []*Task) {
-	for j := range s.jobRequests.Due(s.Now) {
+	if s.taskRequests.Next().IsZero() && s.jobRequests.Next().IsZero() {
+		return nil
+	}
+	for _, j := range slices.SortedFunc(s.jobRequests.Due(s.Now), CompareJobs) {
 		j.EvictAt = nil
 		s.emit(Event{Kind: Noted, Cause: CauseConfirmed, Job: j})
 		if all := slices.Collect(j.Tasks()); len(all) > 0 {
@@ -175,7 +181,7 @@ func (s *Store) DueRequests() (tasks []*Task) {
 			tasks = append(tasks, t)
 		}
 	}
-	slices.SortFunc(tasks, func(a, b *Task) int { return cmp.Compare(a.Token, b.Token) })
+	slices.SortFunc(tasks, compareTokens)
 	return tasks
 }
 

@@ -126,7 +126,8 @@ func (s *Store) absolveIfChanged(n *Node) {
 	}
 }
 
-func (s *Store) stampSuspects() {
+// StampSuspects gives the present time to the nodes that have become suspect. Call it in every cycle.
+func (s *Store) StampSuspects() {
 	for _, f := range s.unstampedNodes {
 		f.Until = s.Now.Add(min(doubled(firstSuspicion, f.Times-1), longestSuspicion))
 		s.NodeFailureVersion++
