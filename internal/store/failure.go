@@ -213,19 +213,19 @@ func (s *Store) restartGang(j *Job, exited *Task) {
 		}
 	}
 	for _, t := range again {
-		s.claimInPlace(t)
+		s.claimInPlace(t, exited)
 	}
 }
 
 // claimInPlace holds a task's spot for its next run, unless that would not fit there or another job counts on the room.
-func (s *Store) claimInPlace(t *Task) {
+func (s *Store) claimInPlace(t, exited *Task) {
 	shape := t.Group.Shape
 	if shape == nil || t.standIn() != nil || !t.Node.Kind.Accepts(shape) {
 		return
 	}
 	room := s.reader.Read(t.Node, Later).Copy(Room{})
-	if t.Phase != Leaving {
-		room.Free(t)
+	if exited != nil && exited.Node == t.Node && exited.Phase != Leaving {
+		room.Free(exited)
 	}
 	if devices := room.complete(shape, s.namedDevices(shape, t.Devices.Map()), nil); room.FitsOn(shape, devices) {
 		s.ClaimAhead(t, Spot{t.Node, devices}, ActionRestart)
