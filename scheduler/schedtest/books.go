@@ -89,7 +89,8 @@ type Task struct {
 	token       scheduler.Attempt
 	unconfirmed bool
 	promise     int
-	// moving says that the claim was made ahead, and requested that the host has asked for an eviction.
+	// moving says that the claim may be an extra's: it was made ahead, or the job has got its minimum otherwise.
+	// requested says that the host has asked for an eviction.
 	moving, requested bool
 	// provisional says that it has finished unless its gang has not, and void that a named task's finish counts for nothing.
 	provisional, void bool

@@ -47,6 +47,9 @@ func (b *Books) shakeUnmet() {
 		if t := &b.Tasks[i]; t.Phase == cache.Claimed && (b.unmet(t) || b.misplaced(t) != "" || b.unknownDevices(t.Node)) {
 			b.Job(t.Job).shaken = true
 		}
+		if t := &b.Tasks[i]; t.Phase == cache.Claimed && b.Missing(t.Job) <= 0 {
+			t.moving = true
+		}
 	}
 }
 

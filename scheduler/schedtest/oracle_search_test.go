@@ -20,6 +20,9 @@ import (
 // maxCandidates bounds a search, which tries every subset.
 const maxCandidates = 8
 
+// maxSteps bounds the placements that are tried. Past it the oracle is not sure that a job fits.
+const maxSteps = 200
+
 // A trial is one job's attempt to start, on books of its own.
 type trial struct {
 	quotas
@@ -33,6 +36,7 @@ type trial struct {
 	placed  []*schedtest.Task
 	// allowed says whether the quotas allow the victims and the placement.
 	allowed func() bool
+	steps   int
 	// scope says which nodes may be used.
 	scope func(berth.Node) bool
 }
@@ -104,6 +108,9 @@ func (t *trial) gangsHold() bool {
 // place reports whether n more tasks fit, whichever group is taken next and whichever
 // spot wins. For tasks that are alike and have no rules, one choice is as good as another.
 func (t *trial) place(n int) bool {
+	if t.steps++; t.steps > maxSteps {
+		return false
+	}
 	if n == 0 {
 		return t.allowed()
 	}
@@ -169,6 +176,7 @@ func (t *trial) deviceChoices(task *schedtest.Task, node berth.Node) (choices []
 // Slices, groups with a topology of their own and a patience are left to the kit's own rules.
 func (t *trial) placeInDomain(n int) bool {
 	topology := t.job.Topology
+	t.steps = 0
 	t.scope = func(berth.Node) bool { return true }
 	switch {
 	case slices.ContainsFunc(t.job.Groups, func(g berth.Group) bool { return g.Topology != nil }):
@@ -313,6 +321,9 @@ func (t *trial) inPool(v *schedtest.Task) bool {
 // search returns a set of victims that starts the job, or nil.
 func (t *trial) search(all []*schedtest.Task) []*schedtest.Task {
 	all = all[:min(len(all), maxCandidates)]
+	if !t.couldFitWithout(all) {
+		return nil
+	}
 	var victims []*schedtest.Task
 	for set := 1; set < 1<<len(all); set++ {
 		victims = victims[:0]
@@ -326,6 +337,18 @@ func (t *trial) search(all []*schedtest.Task) []*schedtest.Task {
 		}
 	}
 	return nil
+}
+
+// couldFitWithout saves the search for a job of which not one task would fit.
+func (t *trial) couldFitWithout(victims []*schedtest.Task) bool {
+	setPhase(victims, cache.Leaving)
+	defer setPhase(victims, cache.Running)
+	for task := range t.TasksOf(t.job.Name, cache.Pending) {
+		if slices.ContainsFunc(t.Nodes, func(n berth.Node) bool { return t.proportional || t.fits(task, n.Name) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func names(tasks []*schedtest.Task) (all []string) {

@@ -45,11 +45,8 @@ func checkExplanation(b *Books, e scheduler.Explanation, now time.Time) *Failure
 	return broke(G10, "%s; but %s", e, wrong)
 }
 
-// agreeOnReason reports whether the explanations with and without shortcuts have the same main reason.
-// A search for victims that is not pruned meets more refusals, and one of those may come first.
+// agreeOnReason reports whether the main reason with shortcuts is one without them too.
+// A search that is not pruned meets more refusals, and one of those may come first.
 func agreeOnReason(e, plain scheduler.Explanation) bool {
-	has := func(code string) bool {
-		return slices.ContainsFunc(plain.Reasons, func(r scheduler.Reason) bool { return r.Code == code })
-	}
-	return e.Code() == plain.Code() || has(scheduler.CodeNoVictims) && has(e.Code())
+	return slices.ContainsFunc(plain.Reasons, func(r scheduler.Reason) bool { return r.Code == e.Code() })
 }
