@@ -28,8 +28,14 @@ type Cycle struct {
 	First bool
 	// Quiet says that the plan is empty, and asks for no other cycle at this instant.
 	Quiet bool
+	// Preview, unless nil, was the answer about the job Previewed just before it was submitted
+	// to a quiet cluster. Neither another call nor time has come between that and this cycle.
+	Preview   *scheduler.Preview
+	Previewed string
 	// Explanations has, in a quiet cycle, that of each job that is not removed.
 	Explanations []scheduler.Explanation
+
+	subject *scheduler.Scheduler
 }
 
 // A Displacement is the tasks that one action evicts together for one job.
@@ -321,8 +327,8 @@ func (a *audit) checkSlices() *Failure {
 func (a *audit) checkCircles() *Failure {
 	for _, d := range a.Displacements {
 		for _, v := range d.Victims {
-			sliced := d.Action == scheduler.Requeue && a.EqualPriority
-			if v.Job == d.For || sliced || !circleRule {
+			sliced := d.Action == scheduler.Requeue && d.Before.Job(v.Job).Priority == d.Before.Job(d.For).Priority
+			if v.Job == d.For || sliced {
 				continue
 			}
 			if a.After.tookFrom(v.Job, d.For) {
@@ -333,8 +339,6 @@ func (a *audit) checkCircles() *Failure {
 	}
 	return nil
 }
-
-var circleRule = false
 
 func (a *audit) checkDisplacements() *Failure {
 	for _, d := range a.Displacements {

@@ -46,7 +46,7 @@ func drawCluster(t *rapid.T) (c cluster) {
 }
 
 // entitlements makes the calls, with a cycle after each if asked, and returns each quota's entitlement.
-func entitlements(t *testing.T, calls []script.Step, cycles bool) map[string]berth.Resources {
+func entitlements(t *testing.T, calls []script.Step, cycles bool) map[string]elasticquota.Share {
 	t.Helper()
 	s, err := scheduler.New(scheduler.WithPlugins(elasticquota.New()))
 	require.NoError(t, err)
@@ -55,10 +55,10 @@ func entitlements(t *testing.T, calls []script.Step, cycles bool) map[string]ber
 			s.Schedule(script.Start())
 		}
 	}
-	all := map[string]berth.Resources{}
+	all := map[string]elasticquota.Share{}
 	s.View(func(session *scheduler.Session) {
 		for _, share := range elasticquota.Shares(session.Cluster()) {
-			all[share.Quota] = share.Entitlement
+			all[share.Quota] = elasticquota.Share{Entitlement: share.Entitlement, Guarantee: share.Guarantee, Demand: share.Demand}
 		}
 	})
 	return all
@@ -67,7 +67,7 @@ func entitlements(t *testing.T, calls []script.Step, cycles bool) map[string]ber
 func TestEntitlements(t *testing.T) {
 	t.Parallel()
 	clusters := rapid.Custom(drawCluster)
-	for seed := range 1000 {
+	for seed := range scaled(600) {
 		c := clusters.Example(seed)
 		q, got, history := quotasOf(&c.books), entitlements(t, c.calls, false), &script.Script{Steps: c.calls}
 		require.Equal(t, got, entitlements(t, c.shuffled, true), "the order of calls matters:\n%v", history)
@@ -77,13 +77,15 @@ func TestEntitlements(t *testing.T) {
 		for _, r := range []string{"gpu", berth.CPU, berth.Memory} {
 			shared := map[string]int64{}
 			for _, spec := range append(slices.Clone(q.Quotas), berth.Quota{}) {
-				share := got[spec.Name][r]
+				share := got[spec.Name].Entitlement[r]
+				guarantee, _ := q.guarantee(&spec, r)
+				require.Equal(t, guarantee, got[spec.Name].Guarantee[r], "the guarantee in %s of %q is not by the rule:\n%v", r, spec.Name, history)
 				shared[spec.Parent] += share
 				require.LessOrEqual(t, share, min(q.demand(&spec, r), q.limit(&spec, r)), "%s of %q is above demand or max:\n%v", r, spec.Name, history)
 				require.Equal(t, q.entitlement(spec.Name, r), share, "%s of %q is not by the rule:\n%v", r, spec.Name, history)
 			}
 			for parent, sum := range shared {
-				available := got[parent][r]
+				available := got[parent].Entitlement[r]
 				if parent == "" {
 					available = q.total(r)
 				}

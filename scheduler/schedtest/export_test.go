@@ -2,6 +2,7 @@ package schedtest
 
 import (
 	"github.com/berth/berth"
+	"github.com/berth/berth/scheduler"
 )
 
 // The oracles use these parts of the books.
@@ -15,3 +16,6 @@ func (b *Books) Domain(node string, topology *berth.Topology, level string) (str
 }
 
 func (b *Books) InPlace(t *Task) bool { return b.unrelated(t) == "" }
+
+// Scheduler returns the one under test.
+func (c *Cycle) Scheduler() *scheduler.Scheduler { return c.subject }

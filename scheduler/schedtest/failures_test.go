@@ -49,7 +49,6 @@ func play(t *testing.T, suite schedtest.Suite, histories int, rule schedtest.Rul
 
 // A job that can run on some healthy node does. It may take a few tries to find out which are.
 func TestABrokenNodeTrapsNoJob(t *testing.T) {
-	t.Skip("PENDING")
 	t.Parallel()
 	const broken, patience = "n0", 30 * time.Minute
 	r, escapes := reference("default"), 0
@@ -97,7 +96,6 @@ func (r *rules) fitsElsewhere(c *schedtest.Cycle, job, node string) bool {
 
 // A job that never runs costs others a number of evictions that grows only with the logarithm of time.
 func TestAJobThatNeverRunsEvictsEverLessOften(t *testing.T) {
-	t.Skip("PENDING")
 	t.Parallel()
 	const doomed = "j2"
 	r, most := reference("bare"), 0

@@ -37,15 +37,13 @@ const (
 	allFeatures = QuotaPriorities<<1 - 1
 )
 
-var supported = NodeTerms
-
 func (w *world) drawFeatures() {
 	for f := Features(1); f < allFeatures; f <<= 1 {
 		if w.oneIn(4) {
 			w.features |= f
 		}
 	}
-	w.features = (w.features | w.Always) &^ w.Never & supported
+	w.features = (w.features | w.Always) &^ w.Never
 	w.unlike = w.unlike || w.has(Roles)
 	w.gangs = w.gangs || w.has(Roles|Topologies)
 }

@@ -34,8 +34,9 @@ type lockstep struct {
 	saved     *Books
 	stored    scheduler.Stored
 	restarted bool
-	// timeouts counts the cycles of the present step in which a claim ran out.
-	timeouts int
+	// preview is of the job that the last call has submitted, or nil.
+	preview   *scheduler.Preview
+	previewed string
 	// last is the last cycle, and said the explanations of the last quiet one.
 	last Cycle
 	said []scheduler.Explanation
@@ -76,10 +77,8 @@ func (l *lockstep) excuse(err error) error {
 	if f, ok := errors.AsType[*Failure](err); ok {
 		return f
 	}
-	// Evictions need not stop under time slicing, or while victims keep outlasting the claims on their room.
-	const often = 8
-	endless := l.policy.EqualPriority || l.timeouts >= often
-	if l.timeouts = 0; errors.Is(err, script.ErrRefused) || errors.Is(err, script.ErrRestless) && endless {
+	// Evictions need not stop under time slicing.
+	if errors.Is(err, script.ErrRefused) || errors.Is(err, script.ErrRestless) && l.policy.EqualPriority {
 		return nil
 	}
 	return err
@@ -140,12 +139,20 @@ func (l *lockstep) Start(stored scheduler.Stored) (err error) {
 
 // change comes before any change of the books between cycles.
 func (l *lockstep) change() {
+	l.preview = nil
 	if l.saved == nil {
 		l.saved = l.books.Clone()
 	}
 }
 
 func (l *lockstep) Call(step script.Step) error {
+	var preview *scheduler.Preview
+	if step.SetJob != nil && l.saved == nil && l.last.Quiet {
+		// The twin is never asked, so its plans show whether asking changes anything.
+		if p, err := l.subject.Preview(*step.SetJob); err == nil {
+			preview, l.previewed = &p, step.SetJob.Name
+		}
+	}
 	err := step.Call(l.subject)
 	if plain, twin := step.Call(l.plain), step.Call(l.twin.Scheduler); (err == nil) != (plain == nil) || (err == nil) != (twin == nil) {
 		return broke(G9, "three schedulers answer one call with %v, %v and %v", err, plain, twin)
@@ -154,6 +161,7 @@ func (l *lockstep) Call(step script.Step) error {
 		return err
 	}
 	l.change()
+	l.preview = preview
 	if !l.saved.repeats(step) {
 		l.books.takings = nil
 	}
@@ -184,7 +192,11 @@ func (l *lockstep) Schedule(now time.Time) (scheduler.Plan, error) {
 	l.books.begin(now, l.policy.ClaimTimeout)
 	l.books.shakeUnmet()
 	a := audit{policy: &l.policy, seq: l.stored.Seq, restarted: l.restarted}
-	a.Cycle = Cycle{Now: now, Plan: plan, Before: l.books, After: l.books, First: l.last.Now.IsZero()}
+	a.Cycle = Cycle{Now: now, Plan: plan, Before: l.books, After: l.books, First: l.last.Now.IsZero(), subject: l.subject}
+	if l.preview != nil && now.Equal(l.last.Now) {
+		a.Preview, a.Previewed = l.preview, l.previewed
+	}
+	l.preview = nil
 	if a.Quiet = plan.Empty() && (plan.NextWake.IsZero() || plan.NextWake.After(now)); !a.Quiet {
 		a.Before = l.books.Clone()
 	}
@@ -207,9 +219,6 @@ func (l *lockstep) Schedule(now time.Time) (scheduler.Plan, error) {
 		func() *Failure { return l.explain(&a.Cycle) },
 		func() *Failure { return l.suite.checkInvariants(&a.Cycle) },
 	)
-	if slices.ContainsFunc(a.Dropped, func(t Task) bool { return now.Sub(t.Since) >= l.policy.ClaimTimeout }) {
-		l.timeouts++
-	}
 	for job, plugins := range l.policy.refusers {
 		if f != nil && starts(plain, job) && !starts(plan, job) {
 			f.steady = append(f.steady, plugins...)
@@ -246,7 +255,12 @@ func asError(f *Failure) error {
 
 func same[T any](a, b T) bool { return reflect.DeepEqual(a, b) }
 
-func samePlan(a, b *scheduler.Plan) bool { return a.Empty() && b.Empty() || same(a, b) }
+// samePlan does not mind the order of statuses, which a host stores by name.
+func samePlan(a, b scheduler.Plan) bool {
+	byJob := func(x, y scheduler.Status) int { return cmp.Compare(x.Job, y.Job) }
+	a.Statuses, b.Statuses = slices.SortedFunc(slices.Values(a.Statuses), byJob), slices.SortedFunc(slices.Values(b.Statuses), byJob)
+	return a.Empty() && b.Empty() || same(&a, &b)
+}
 
 func checkWarnings(plans ...scheduler.Plan) *Failure {
 	for _, plan := range plans {
@@ -300,7 +314,7 @@ func starts(plan scheduler.Plan, job string) bool {
 }
 
 func checkShortcuts(plan, plain scheduler.Plan) *Failure {
-	if plan.NextWake = plain.NextWake; samePlan(&plan, &plain) {
+	if plan.NextWake = plain.NextWake; samePlan(plan, plain) {
 		return nil
 	}
 	fast, slow := contrast(plan, plain)

@@ -105,7 +105,6 @@ func mutateJob(random *rand.Rand, j berth.Job, other script.Step) *berth.Job {
 }
 
 func TestG7EvictionsStopOnTheWayToMore(t *testing.T) {
-	t.Skip("PENDING: it finds loops until the core has the circle rule and doubling timeouts")
 	const starts, tries = 20, 80
 	for _, name := range []string{"bare", "default"} {
 		t.Run(name, func(t *testing.T) {

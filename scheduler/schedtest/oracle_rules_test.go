@@ -48,6 +48,8 @@ func (r *rules) quickInvariants() []schedtest.Invariant {
 		{Rule: "the rules of admission", Check: r.checkAdmission},
 		{Rule: "the proportional filter", Check: r.checkProportional},
 		{Rule: "the rules of eviction between quotas", Check: r.checkEntitlement},
+		{Rule: "the promise of a preview", Check: checkPreview},
+		{Rule: "the rules of drains", Check: r.checkDrained},
 		{Rule: "the rules of requeue", Check: r.checkRequeue},
 		{Rule: "the release of short gangs", Check: r.checkRelease},
 	}
@@ -234,6 +236,21 @@ func (r *rules) checkRelease(c *schedtest.Cycle) error {
 		running := slices.Collect(b.TasksOf(j.Name, cache.Running))
 		if !slices.ContainsFunc(running, func(t *schedtest.Task) bool { return r.protected(b, t, c.Now) }) {
 			return fmt.Errorf("job %s has been below its minimum for %v, and keeps its room", j.Name, c.Now.Sub(j.ShortSince))
+		}
+	}
+	return nil
+}
+
+// checkDrained holds that in a quiet cluster, only a protected gang runs on a draining node.
+func (r *rules) checkDrained(c *schedtest.Cycle) error {
+	b := c.After
+	protected := func(t *schedtest.Task) bool { return r.protected(b, t, c.Now) }
+	for _, t := range b.Tasks {
+		if n := b.Node(t.Node); !c.Quiet || t.Job == "" || t.Phase != cache.Running || n == nil || n.Drain == nil {
+			continue
+		}
+		if !slices.ContainsFunc(slices.Collect(b.TasksOf(t.Job, cache.Running)), protected) {
+			return fmt.Errorf("%s runs on %s, which is draining, and nothing protects it", t.ID, t.Node)
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
 	"github.com/berth/berth/cache"
@@ -61,6 +62,14 @@ func references() []*rules {
 			config: `{` + everyAction + `tiers: [{plugins: [{name: reservation}, {name: cdp}, {name: expectedruntime}, {name: binpack}]}]}`,
 		},
 		{
+			name: "history", actions: all[1:], history: true,
+			config: `{actions: "allocate, reclaim, preempt", tiers: [{plugins: [{name: elasticquota, arguments: {history: 5m}}, {name: drf}]}]}`,
+		},
+		{
+			name: "ageing", actions: all[1:], ageing: true, cooldown: true, reservation: true,
+			config: `{actions: "allocate, reclaim, preempt", tiers: [{plugins: [{name: ageing, arguments: {step: 5m}}, {name: reservation}, {name: cdp}]}]}`,
+		},
+		{
 			name: "reservation-shortest-first", reservation: true, proportional: true,
 			config: `{actions: allocate, tiers: [{plugins: [{name: reservation, arguments: {backfillOrder: shortest}}, ` + reserveForGPUs + `]}]}`,
 		},
@@ -100,6 +109,14 @@ func (r *rules) suite(t *testing.T, seed, runs int) schedtest.Suite {
 		Options: cfg.Options, Config: r.config, Histories: r.generators().Histories(),
 		Invariants: r.invariants(), Seed: seed, Runs: scaled(runs),
 	}
+}
+
+// referenceConfig returns a configuration as a script has it.
+func referenceConfig(t *testing.T, name string) *yaml.Node {
+	t.Helper()
+	var document yaml.Node
+	require.NoError(t, yaml.Unmarshal([]byte(reference(name).config), &document))
+	return document.Content[0]
 }
 
 func TestMain(m *testing.M) {

@@ -98,12 +98,12 @@ type eviction struct {
 
 // A question is all that a cached hook may depend on.
 type question struct {
-	hook  int
-	score bool
-	shape *store.Shape
-	kind  *store.Kind
-	room  string
-	tasks int
+	hook, epoch int
+	score       bool
+	shape       *store.Shape
+	kind        *store.Kind
+	room        string
+	tasks       int
 }
 
 type answer struct {
@@ -244,10 +244,11 @@ func questionOf(index int, score bool, shape cache.Shape, n cache.NodeState) que
 	for _, amount := range store.State(n).Room() {
 		room = binary.AppendVarint(room, amount)
 	}
-	return question{index, score, store.Ref[store.Shape](shape).Get(), store.State(n).Kind(), string(room), store.State(n).Tasks()}
+	return question{index, 0, score, store.Ref[store.Shape](shape).Get(), store.State(n).Kind(), string(room), store.State(n).Tasks()}
 }
 
 func (p *policy) remember(plugin *hook.Plugin, q question, got answer) {
+	q.epoch = p.hooks.Epoch
 	if earlier, ok := p.answers[q]; !ok {
 		p.answers[q] = got
 	} else if earlier != got {
