@@ -46,7 +46,7 @@ func drawCluster(t *rapid.T) (c cluster) {
 }
 
 // entitlements makes the calls, with a cycle after each if asked, and returns each quota's entitlement.
-func entitlements(t *testing.T, calls []script.Step, cycles bool) map[string]elasticquota.Share {
+func entitlements(t *testing.T, calls []script.Step, cycles bool) map[string]elasticquota.Amounts {
 	t.Helper()
 	s, err := scheduler.New(scheduler.WithPlugins(elasticquota.New()))
 	require.NoError(t, err)
@@ -55,10 +55,10 @@ func entitlements(t *testing.T, calls []script.Step, cycles bool) map[string]ela
 			s.Schedule(script.Start())
 		}
 	}
-	all := map[string]elasticquota.Share{}
+	all := map[string]elasticquota.Amounts{}
 	s.View(func(session *scheduler.Session) {
 		for _, share := range elasticquota.Shares(session.Cluster()) {
-			all[share.Quota] = elasticquota.Share{Entitlement: share.Entitlement, Guarantee: share.Guarantee, Demand: share.Demand}
+			all[share.Quota] = share.Amounts
 		}
 	})
 	return all

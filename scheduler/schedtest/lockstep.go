@@ -200,6 +200,7 @@ func (l *lockstep) Schedule(now time.Time) (scheduler.Plan, error) {
 	if a.Quiet = plan.Empty() && (plan.NextWake.IsZero() || plan.NextWake.After(now)); !a.Quiet {
 		a.Before = l.books.Clone()
 	}
+	overslept := l.checkSleep(now, plain)
 	l.stored.Apply(plan)
 	var err error
 	if a.statuses, err = wholeStatuses(l.stored); err != nil {
@@ -210,7 +211,7 @@ func (l *lockstep) Schedule(now time.Time) (scheduler.Plan, error) {
 		func() *Failure { return l.policy.broken },
 		func() *Failure { return checkWarnings(plan, plain) },
 		l.checkSums,
-		func() *Failure { return l.checkSleep(now, plain) },
+		func() *Failure { return overslept },
 		func() *Failure { return checkShortcuts(plan, plain) },
 		a.run,
 		func() *Failure { return l.policy.checkFilters(l.plain, a.Displacements) },
@@ -283,6 +284,7 @@ func (l *lockstep) checkSums() *Failure {
 // checkSleep holds that there is nothing to do before the last plan's wake-up, unless a call has come.
 func (l *lockstep) checkSleep(now time.Time, plain scheduler.Plan) *Failure {
 	wake := l.last.Plan.NextWake
+	plain.Statuses = slices.DeleteFunc(slices.Clone(plain.Statuses), func(s scheduler.Status) bool { return same(s, l.stored.Statuses[s.Job]) })
 	if l.saved != nil || plain.Empty() || now.Before(l.last.Now) || !wake.IsZero() && !now.Before(wake) {
 		return nil
 	}
