@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/berth/berth"
@@ -52,14 +53,19 @@ func previews(really bool) func(*workload) time.Duration {
 	}
 }
 
-// backlog is the workload's burst, with more of its pods, which must wait. Runtimes are as expected.
+// backlog is the workload's burst, with more of its pods, until enough wait. Runtimes are as expected.
 func (w *workload) backlog() *sim.Workload {
-	b := &sim.Workload{Nodes: w.nodes}
-	for i := range len(w.jobs) + queued {
+	b := &sim.Workload{Nodes: w.nodes, Until: new(time.Duration(0))}
+	for i := range len(w.jobs) + 2*queued {
 		j := sim.Job{Job: w.jobs[i%len(w.jobs)], Runtime: time.Duration(10+i*37%230) * time.Minute}
 		j.Name, j.Priority, j.Annotations = fmt.Sprint("pod-", i), 0, map[string]string{expectedruntime.RuntimeKey: j.Runtime.String()}
 		b.Jobs = append(b.Jobs, j)
 	}
+	surplus := map[string]bool{}
+	for _, waiting := range replay(b, "").Waiting[queued:] {
+		surplus[waiting.Job] = true
+	}
+	b.Jobs, b.Until = slices.DeleteFunc(b.Jobs, func(j sim.Job) bool { return surplus[j.Name] }), nil
 	return b
 }
 
@@ -70,7 +76,7 @@ func forecast(w *workload) time.Duration {
 	return wall(func() {
 		starts, err := outlook.Forecast(context.Background(), subject)
 		must(err)
-		expect(len(starts) >= queued && !starts[0].At.IsZero(), "the starts are known")
+		expect(len(starts) == queued && !starts[0].At.IsZero(), "the starts are known")
 	})
 }
 

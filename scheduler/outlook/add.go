@@ -55,7 +55,8 @@ func NodesToAdd(ctx context.Context, s Subject, kinds []Kind) (Addition, error) 
 		return Addition{}, err
 	}
 	shop, waiting := newShop(base, kinds), base.waiting()
-	best, err := shop.grow(ctx, order{counts: make([]int, len(kinds)), waiting: waiting})
+	none := make([]int, len(kinds))
+	best, err := shop.grow(ctx, order{counts: none, used: none, waiting: waiting})
 	if err != nil {
 		return Addition{}, err
 	}
@@ -96,6 +97,9 @@ type order struct {
 	// waiting has the jobs that are then below their minimum, by name.
 	waiting []string
 }
+
+// asGoodAs reports whether no job waits that does not with the other order.
+func (o order) asGoodAs(other order) bool { return len(without(o.waiting, other.waiting)) == 0 }
 
 // without returns the names in one sorted list that another lacks.
 func without(names, others []string) []string {
@@ -140,6 +144,11 @@ func (s *shop) grow(ctx context.Context, best order) (order, error) {
 		if counts, err = s.offer(ctx, r, last.counts); err != nil || slices.Equal(counts, last.counts) {
 			break
 		}
+		if repairs > 0 { // these too will do less at once, and what is left unused costs little to find
+			for kind, had := range last.counts {
+				counts[kind] = min(2*counts[kind]-had, s.kinds[kind].Limit)
+			}
+		}
 		if last, r, err = s.try(ctx, counts); err == nil && len(last.waiting) < len(best.waiting) {
 			best = last
 		}
@@ -147,8 +156,18 @@ func (s *shop) grow(ctx context.Context, best order) (order, error) {
 	return best, err
 }
 
-// prune leaves out nodes, the dearest first, until each kind has been seen to need all it has.
+// prune leaves out the nodes that got no task, and then others, the dearest first,
+// until each kind has been seen to need all it has.
 func (s *shop) prune(ctx context.Context, best order) (order, error) {
+	if !slices.Equal(best.used, best.counts) {
+		used, _, err := s.try(ctx, best.used)
+		if err != nil {
+			return best, err
+		}
+		if used.asGoodAs(best) {
+			best = used
+		}
+	}
 	kinds := make([]int, len(s.kinds))
 	for i := range kinds {
 		kinds[i] = i
@@ -177,7 +196,7 @@ func (s *shop) fewest(ctx context.Context, best order, kind int) (order, error) 
 		switch {
 		case err != nil:
 			return best, err
-		case len(without(less.waiting, best.waiting)) == 0:
+		case less.asGoodAs(best):
 			best, step = less, max(2*step, less.counts[kind]-less.used[kind])
 		case step == 1:
 			return best, nil

@@ -112,8 +112,11 @@ func (s *shop) offer(ctx context.Context, r *rehearsal, had []int) ([]int, error
 		before := waiting
 		if waiting = r.waiting(); len(without(before, waiting)) == 0 {
 			attempts[o.kind]++
+			wanted = admitted(r, waiting) // a quota may have filled up
+		} else {
+			wanted = slices.Concat(without(wanted, without(before, waiting)), without(waiting, before))
+			slices.Sort(wanted)
 		}
-		wanted = admitted(r, waiting)
 	}
 	for kind, used := range s.used(r, counts) {
 		counts[kind] = max(had[kind], used)
@@ -171,11 +174,25 @@ func (s *shop) bestOffer(r *rehearsal, jobs []string, counts []int, attempts []a
 		}
 		count, paid := nodesFor(load, tasks, attempts[kind])
 		o := offer{kind: kind, count: min(count, s.kinds[kind].Limit-counts[kind]), value: worth / (paid * s.price(kind)), filled: load / paid}
+		if counts[kind] == 0 {
+			o.value = worth / (paid*s.price(kind) + newKindCost*s.cost(counts))
+		}
 		if cmp.Or(cmp.Compare(rounded(o.value), rounded(best.value)), cmp.Compare(o.filled, best.filled)) > 0 {
 			best = o
 		}
 	}
 	return best, err
+}
+
+// newKindCost is the part of an order's cost that one more kind must save. Each kind
+// takes a trial of the whole order to prove, and a buyer prefers few.
+const newKindCost = 0.002
+
+func (s *shop) cost(counts []int) (total float64) {
+	for kind, count := range counts {
+		total += float64(count) * s.price(kind)
+	}
+	return total
 }
 
 // price is above zero, so that fewer nodes are better even where they are free.

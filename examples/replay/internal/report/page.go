@@ -151,7 +151,9 @@ func (p *page) functions() template.FuncMap {
 		"minus":   func(a, b int) int { return a - b },
 		"percent": func(part, whole float64) string { return fmt.Sprintf("%.1f%%", 100*part/whole) },
 		"figures": func(t summary.Table) comparison { return comparison{Table: t, Runs: p.Runs} },
-		"bars":    func(t summary.Table) comparison { return comparison{Table: t, Runs: p.Runs, Bars: t.Peak()} },
+		"bars": func(t summary.Table) comparison {
+			return comparison{Table: t, Runs: p.Runs, Bars: max(t.Whole, t.Peak())}
+		},
 		"jobName": func(job int) string { return p.Workload.Jobs[job].Name },
 	}
 }

@@ -88,6 +88,7 @@ func TestThePageInABrowser(t *testing.T) {
 		{"a row opens its job's story", aRowOpensItsStory},
 		{"classes are marked better or worse", classesAreCompared},
 		{"a burst explains its idle GPUs", aBurstExplainsIdleGPUs},
+		{"failures, devices and topology show", failuresDevicesAndTopology},
 		{"everything fits at any width", everythingFits},
 		{"search finds the job, and order is natural", searchAndSort},
 		{"a search survives leaving the page", searchSurvivesLeaving},
@@ -158,6 +159,30 @@ jobs: [{name: pod, copies: 12, resources: {gpu: 1, cpu: 4, memory: 8Gi}}]`), evi
 	assert.Contains(t, b.text(".meter"), "GPUs in use 7|Capacity 12")
 	assert.NotContains(t, b.text(".tiles"), "Longest wait")
 	assert.True(t, strings.HasPrefix(b.text(".is-state"), "waiting|"))
+}
+
+func failuresDevicesAndTopology(t *testing.T, b *browser) {
+	b.open(write(t, workload(t, `
+until: 1h
+nodes:
+  - {name: a, resources: {gpu: 2}, devices: [gpu], labels: {rack: r1}}
+  - {name: b, resources: {gpu: 2}, devices: [gpu], labels: {rack: r1}}
+  - {name: broken, resources: {cpu: 2}, failBinds: true}
+  - {name: sound, resources: {cpu: 4}}
+jobs:
+  - {name: gang, tasks: 2, resources: {gpu: 2}, topology: {required: rack}, crashAfter: 1m, maxRetries: 1, restartTogether: true}
+  - {name: share, copies: 5, at: 10m, share: {gpu: 0.6}}
+  - {name: unlucky, resources: {cpu: 2}}`), evicting))
+	assert.Contains(t, b.text(".tile"), "Jobs failed 1")
+	assert.Equal(t, "Tasks that failed to start, by node broken 1|Tasks that crashed, by node a 2 b 2", b.text("#losses .card"))
+	assert.Equal(t, "On a share of one 4|On whole devices 4|Within one rack 2", b.text("#placement tbody tr"))
+	assert.Equal(t, "1.6 of 4 GPUs are idle: 1.6 are in pieces too small for any waiting task.", b.text(".idle h3"))
+	assert.Contains(t, b.text(".groups"), "1.6 GPUs are free, but at most 0.4 on one device")
+	b.click(".findings .job[data-job=gang]")
+	assert.Regexp(t, `2 tasks started on a \(GPU 0–1\) and b \(GPU 0–1\), in rack r1\.\|1m 2 tasks crashed on a and b.*\|2m Failed for good`, b.text(".entries li"))
+	b.press("Escape")
+	b.click("tr[data-job=unlucky]")
+	assert.Regexp(t, `Failed to start on broken\..*Started on sound`, b.text(".entries li"))
 }
 
 func everythingFits(t *testing.T, b *browser) {

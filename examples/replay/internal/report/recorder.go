@@ -3,7 +3,6 @@ package report
 import (
 	"time"
 
-	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/examples/replay/internal/story"
 	"github.com/berth/berth/examples/replay/internal/summary"
@@ -102,7 +101,7 @@ func (r *Recorder) readResources(c cache.Cluster) {
 			r.resources[name] = &use{r.time.newSeries(), r.time.newSeries()}
 		}
 		r.resources[name].used.now = exactly(c.Used, resource)
-		r.resources[name].total.now = float64(c.Total(resource))
+		r.resources[name].total.now = exactly(c.Capacity, resource)
 	}
 }
 
@@ -118,11 +117,10 @@ func (r *Recorder) readShares(c cache.Cluster) {
 	}
 	r.sharesRead = 0
 	for _, each := range elasticquota.Shares(c) {
-		quota, _ := c.Quota(each.Quota)
 		for resource := range c.Resources() {
 			r.sharesRead++
 			key := shareKey{each.Quota, resource.Name()}
-			used, entitled, guaranteed := exactly(quota.Used, resource), entitlement(each, resource), float64(quota.Min(resource))
+			used, entitled, guaranteed := exactAmounts(&each, resource)
 			if r.shares[key] == nil && used+entitled+guaranteed > 0 && len(r.shares) < maxShares {
 				r.shares[key] = newShare(&r.time)
 			}
@@ -133,11 +131,13 @@ func (r *Recorder) readShares(c cache.Cluster) {
 	}
 }
 
-func entitlement(s elasticquota.Share, r cache.Resource) float64 {
-	if thousandths, shared := s.Thousandths.Entitlement[r.Name()]; shared {
-		return float64(thousandths) / berth.WholeDevice
+// exactAmounts returns a quota's use, entitlement and guarantee, with each share of a device as its fraction.
+func exactAmounts(s *elasticquota.Share, r cache.Resource) (used, entitled, guaranteed float64) {
+	a, name, unit := s.Amounts, r.Name(), float64(r.Exact().Unit())
+	if unit > 1 {
+		a = s.Thousandths
 	}
-	return float64(s.Entitlement[r.Name()])
+	return float64(a.Used[name]) / unit, float64(a.Entitlement[name]) / unit, float64(a.Guarantee[name]) / unit
 }
 
 func newShare(t *timeline) *share {

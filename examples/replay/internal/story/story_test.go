@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -75,6 +76,22 @@ jobs: [{name: a, tasks: 3, minAvailable: 1, resources: {gpu: 1}, runtime: 10}, {
 events: [{at: 90, removeJob: a}, {at: 0, removeJob: a}, {at: 15, removeJob: a}, {at: 50, removeJob: b}]`)
 	assert.Equal(t, []string{"0 1 task started on n", "10 1 task finished on n", "10 1 task started on n", "15 Removed by an event", "15 1 task left n"}, told(j, 0))
 	assert.Regexp(t, `^\[0 Waited 50s: .* 50 Removed by an event\]$`, fmt.Sprint(told(j, 1)))
+}
+
+func TestAFailedJobStopsWaitingAndASuspendedOneSaysSo(t *testing.T) {
+	j, r := follow(t, `
+until: 1h
+nodes: [{name: n, resources: {gpu: 2}}]
+jobs: [{name: buggy, crashAfter: 10, maxRetries: 2, resources: {gpu: 1}}, {name: paused, resources: {gpu: 1}}]
+events: [{at: 60, suspendJob: paused}, {at: 120, resumeJob: paused}, {at: 180, suspendJob: paused}]`)
+	assert.Equal(t, []string{
+		"0 Started on n", "10 Crashed on n, with 10s of work lost",
+		"10 Started on n", "20 Crashed on n, with 10s of work lost", "20 Waited 1s: Backing off after a failure",
+		"21 Started on n", "31 Crashed on n, with 10s of work lost", "31 Failed for good, with no retries left",
+	}, told(j, 0))
+	assert.Equal(t, time.Second, r.Jobs[0].Queued)
+	assert.Regexp(t, "60 Suspended by an event 60 Evicted from n by suspend.*120 Resumed by an event 120 Started on n", fmt.Sprint(told(j, 1)))
+	assert.Equal(t, "It is suspended", j.Cause(1))
 }
 
 // With this many jobs, each is asked why it waits only now and then.

@@ -138,5 +138,5 @@ func (runs Runs) Evictions() []Table {
 		tasks.Rows = append(tasks.Rows, runs.count("Tasks evicted by "+action, fewer, func(s *Summary) int { return s.EvictionsByAction[action].Tasks }))
 		work.Rows = append(work.Rows, runs.row("Work lost to "+action, waitTime, func(s *Summary) float64 { return s.EvictionsByAction[action].Seconds }))
 	}
-	return WithRows(Table{Title: "Of all the time that tasks ran", Rows: runs.lost()}, tasks, work)
+	return WithRows(Table{Title: "Of all the time that tasks ran", Whole: 1, Rows: runs.lost()}, tasks, work)
 }

@@ -11,6 +11,8 @@ import (
 type Table struct {
 	Title string
 	Rows  []Row
+	// Whole, unless it is zero, is what every figure is a part of.
+	Whole float64
 	// Omitted counts the rows that were left out to keep it short.
 	Omitted int
 }

@@ -28,7 +28,7 @@ func Explain(e scheduler.Explanation, room string) Why {
 	if len(e.Reasons) == 0 {
 		return Why{Cause: "It is about to start"}
 	}
-	why := Why{Cause: cause(e.Reasons[0])}
+	why := Why{Cause: cause(e.Reasons)}
 	say := func(text string) {
 		if text != "" && !slices.Contains(why.Sentences, text) {
 			why.Sentences = append(why.Sentences, text)
@@ -90,7 +90,12 @@ var causes = map[string]string{
 	scheduler.CodeAvoid:             "The room is beside tasks that it avoids",
 }
 
-func cause(r scheduler.Reason) string {
+func cause(reasons []scheduler.Reason) string {
+	r := reasons[0]
+	// Where not even one task fits, topology is not what is in the way.
+	if aboutDomain(r) && r.Used == 0 && len(reasons) > 1 && aboutRoom(reasons[1]) {
+		r = reasons[1]
+	}
 	if r.Code == scheduler.CodeInsufficient && r.Resource != "" {
 		return "Too little free " + Resource(r.Resource)
 	}

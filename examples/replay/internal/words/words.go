@@ -45,7 +45,12 @@ func Agree(n int, singular, plural string) string {
 
 // Span writes a length of time in its two largest units, such as "3h 20m".
 func Span(seconds float64) string {
-	if seconds < 59.95 {
+	switch {
+	case seconds > 0 && seconds < 0.01:
+		return "<0.01s"
+	case seconds < 1:
+		return Decimal(math.Round(100*seconds)/100) + "s"
+	case seconds < 59.95:
 		return strconv.FormatFloat(seconds, 'g', 3, 64) + "s"
 	}
 	pair := func(small float64, perLarge int, largeUnit, smallUnit string) string {

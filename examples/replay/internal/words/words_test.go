@@ -13,7 +13,7 @@ import (
 )
 
 func TestNumbersAndTimes(t *testing.T) {
-	for seconds, want := range map[float64]string{0: "0s", 8.081: "8.08s", 59.99: "1m", 90: "1m 30s", 6834.6: "1h 54m", 86400 * 1234.5: "1,234d 12h"} {
+	for seconds, want := range map[float64]string{0: "0s", 1e-7: "<0.01s", 0.0667: "0.07s", 8.081: "8.08s", 59.99: "1m", 90: "1m 30s", 6834.6: "1h 54m", 86400 * 1234.5: "1,234d 12h"} {
 		assert.Equal(t, want, words.Span(seconds))
 	}
 	for seconds, want := range map[time.Duration]string{5: "5s", 6539: "1h 48m", 86400*3 + 119: "3d 0h 1m"} {
@@ -36,10 +36,12 @@ func TestRequests(t *testing.T) {
 
 func TestReasonsOfDevicesAndTopology(t *testing.T) {
 	lack := scheduler.Reason{Code: scheduler.CodeInsufficient, Message: "insufficient gpu: 1.3 GPUs are free, but at most 0.4 on one device", Resource: "gpu", Nodes: 2}
-	domain := scheduler.Reason{Code: scheduler.CodeTopology, Message: "rack b2/r7 has room for 12 of 16"}
+	domain := scheduler.Reason{Code: scheduler.CodeTopology, Message: "rack b2/r7 has room for 12 of 16", Used: 12}
 	assert.Equal(t, words.Why{Cause: "No domain has room for the gang", Sentences: []string{
 		"Rack b2/r7 has room for 12 of 16.", "The other tasks lack free GPU.", "1.3 GPUs are free, but at most 0.4 on one device.",
 	}}, words.Explain(scheduler.Explanation{Reasons: []scheduler.Reason{domain, lack}}, ""))
+	domain.Used = 0
+	assert.Equal(t, "Too little free GPU", words.Explain(scheduler.Explanation{Reasons: []scheduler.Reason{domain, lack}}, "").Cause)
 }
 
 func TestReasons(t *testing.T) {

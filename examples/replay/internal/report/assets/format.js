@@ -10,6 +10,8 @@ const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 // span writes a length of time in its two largest units.
 function span(seconds) {
+  if (seconds > 0 && seconds < 0.01) return "<0.01s";
+  if (seconds < 1) return `${Number(seconds.toFixed(2))}s`;
   if (seconds < 59.95) return `${Number(seconds.toPrecision(3))}s`;
   const pair = (small, perLarge, largeUnit, smallUnit) => {
     const n = Math.round(seconds / small);
