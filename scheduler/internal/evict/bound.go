@@ -22,42 +22,65 @@ type bounder struct {
 
 // A holder is a job with tasks on the node.
 type holder struct {
-	job        *store.Job
+	// task is one of those, and started the latest start among all that could go, in milliseconds.
+	task       *store.Task
+	started    int64
 	importance int64
-	// started is the latest start among the tasks that could go, in milliseconds.
-	started int64
-	row     int
+	// row is where it begins in frees.
+	row int
+	// count and lost are the least that evicting any of them costs.
+	count, lost int64
 }
 
 // boundOn returns a cost that the pool's victims on a node cannot beat. It is false if none make room there.
 func (s *search) boundOn(n *store.Node, shape *store.Shape) (cost, bool) {
-	now := s.store.Now.UnixMilli()
-	return s.bounder.bound(n, shape, s.rule, s.inReach, func(h *holder) int64 {
-		return max(now-h.started, 0) * int64(max(h.job.Whole, 1))
-	})
+	bound, ok := s.bounder.bound(n, shape, s.rule, s.inReach, s.store.Now.UnixMilli())
+	bound.lost = max(bound.lost, 0)
+	return bound, ok
 }
 
-// bound is false if no victims among those covered make room for the shape. lost is the least that a holder loses.
-func (b *bounder) bound(n *store.Node, shape *store.Shape, r rule, covered func(*store.Task) bool, lost func(*holder) int64) (c cost, ok bool) {
+// bound is false if no victims among those covered make room for the shape. As time passes it only grows, and lost at least as fast.
+func (b *bounder) bound(n *store.Node, shape *store.Shape, r rule, covered func(*store.Task) bool, now int64) (cost, bool) {
 	if !b.gather(n, shape, r, covered) {
-		return c, false
+		return cost{}, false
 	}
-	c.importance, ok = b.leastImportance()
+	importance, ok := b.leastImportance()
 	if !ok {
-		return c, false
+		return cost{}, false
 	}
-	b.holders = slices.DeleteFunc(b.holders, func(h holder) bool { return h.importance > c.importance })
-	c.count, c.lost = 1, math.MaxInt64
+	b.holders = slices.DeleteFunc(b.holders, func(h holder) bool { return h.importance > importance })
+	alone := cost{importance: importance, count: math.MaxInt64}
 	for i := range b.holders {
-		if h := &b.holders[i]; b.enoughAlone(h) {
-			c.lost = min(c.lost, lost(h))
+		h := &b.holders[i]
+		h.price(now, r)
+		if c := (cost{importance: importance, count: h.count, lost: h.lost}); c.compare(alone) < 0 && b.enoughAlone(h) {
+			alone = c
 		}
 	}
-	if c.lost == math.MaxInt64 {
-		c.count = max(b.fewest(), 2)
-		c.lost = b.leastLost(int(c.count), lost)
+	if alone.count == 1 || len(b.holders) == 1 {
+		return alone, true
 	}
-	return c, true
+	jobs := max(b.fewest(), 2)
+	several := cost{
+		importance: importance,
+		count:      b.least(jobs, func(h *holder) int64 { return h.count }),
+		lost:       b.least(jobs, func(h *holder) int64 { return h.lost }),
+	}
+	if alone.compare(several) < 0 {
+		return alone, true
+	}
+	return several, true
+}
+
+func (h *holder) price(now int64, r rule) {
+	j, ran := h.task.Job, now-h.started
+	h.count, h.lost = weight(j, 0), ran*int64(max(j.Whole, 1))
+	switch {
+	case r.moves():
+		h.count = 1
+	case ran >= longRun && !j.HasExtras:
+		h.count = weight(j, partOfNode(h.task, ran))
+	}
 }
 
 // gather lists what is lacking and who holds it, and reports whether anybody does.
@@ -91,12 +114,12 @@ func (b *bounder) holderOf(t *store.Task, r rule) *holder {
 		started = j.LastBound
 	}
 	for i := len(b.holders) - 1; i >= 0 && j.Gang; i-- {
-		if h := &b.holders[i]; h.job == j {
+		if h := &b.holders[i]; h.task.Job == j {
 			h.started = max(h.started, started)
 			return h
 		}
 	}
-	b.holders = append(b.holders, holder{job: j, importance: r.importance(j), started: started, row: len(b.frees)})
+	b.holders = append(b.holders, holder{task: t, importance: r.importance(j), started: started, row: len(b.frees)})
 	b.frees = append(b.frees, make([]int64, len(b.lacking))...)
 	return &b.holders[len(b.holders)-1]
 }
@@ -132,7 +155,7 @@ func (b *bounder) enoughAlone(h *holder) bool {
 }
 
 // fewest returns how many jobs it takes at least: the largest holders, for each resource.
-func (b *bounder) fewest() int32 {
+func (b *bounder) fewest() int {
 	jobs := 0
 	for k, a := range b.lacking {
 		b.values = b.values[:0]
@@ -146,14 +169,14 @@ func (b *bounder) fewest() int32 {
 		}
 		jobs = max(jobs, taken)
 	}
-	return int32(jobs)
+	return jobs
 }
 
-// leastLost returns the least that so many holders can lose together.
-func (b *bounder) leastLost(jobs int, lost func(*holder) int64) (sum int64) {
+// least returns the smallest sum of a value over so many holders.
+func (b *bounder) least(jobs int, of func(*holder) int64) (sum int64) {
 	b.values = b.values[:0]
 	for i := range b.holders {
-		b.values = append(b.values, lost(&b.holders[i]))
+		b.values = append(b.values, of(&b.holders[i]))
 	}
 	slices.Sort(b.values)
 	for _, value := range b.values[:jobs] {

@@ -94,15 +94,7 @@ func groupedByJob(tasks []*store.Task) (groups [][]*store.Task) {
 		groups[at[t.Job]] = append(groups[at[t.Job]], t)
 	}
 	slices.SortStableFunc(groups, func(a, b []*store.Task) int {
-		return cmp.Compare(fractionOfNode(b[0]), fractionOfNode(a[0]))
+		return cmp.Compare(partOfNode(b[0], longRun), partOfNode(a[0], longRun))
 	})
 	return groups
-}
-
-// fractionOfNode returns the largest part of any of its node's resources that a task holds.
-func fractionOfNode(t *store.Task) (most float64) {
-	for _, a := range t.Shape.Request {
-		most = max(most, float64(a.Value)/float64(max(t.Node.Kind.Allocatable.At(a.ID), 1)))
-	}
-	return most
 }

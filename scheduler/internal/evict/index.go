@@ -13,6 +13,8 @@ const (
 	maxBytes = 720 << 20
 	// fewTasks is the size of a pool that is quicker to read than to index.
 	fewTasks = 64
+	// maxAge is after how many milliseconds the bounds have fallen too far behind the costs.
+	maxAge = longRun / 16
 )
 
 // indexes has an index for each shape and rule that has been searched for of late.
@@ -37,12 +39,14 @@ type index struct {
 	heap    []indexed
 	at      []int32
 	version uint64
+	// refreshed is when any bound was last worked out, and rebuilt when all were, in milliseconds.
+	refreshed, rebuilt int64
 	// searched is the store's version after the last search, and walked the nodes that the last walk met.
 	searched uint64
 	walked   int
 }
 
-// indexed is an entry of an index. Its cost counts running time up to the Unix epoch, so that it never ages.
+// indexed is an entry of an index. The time of its bound is taken off cost.lost, so that with any later time added it is still a floor.
 type indexed struct {
 	cost cost
 	name string
@@ -94,9 +98,15 @@ func (xs *indexes) refresh(s *search, x *index) {
 		Less:  func(a, b indexed) bool { return a.before(&b) },
 		Moved: func(e indexed, i int) { x.at[e.slot] = int32(i + 1) },
 	}
+	now := s.store.Now.UnixMilli()
+	if now < x.refreshed || now-x.rebuilt > maxAge {
+		x.version, x.rebuilt = 0, now
+	}
+	x.refreshed = now
 	x.at = append(x.at, make([]int32, len(s.store.Slots)-len(x.at))...)
 	for n := s.store.Newest; n != nil && n.Version > x.version; n = n.Older {
-		c, ok := s.bounder.bound(n, x.key.shape, shared, covered, sinceEpoch)
+		c, ok := s.bounder.bound(n, x.key.shape, shared, covered, now)
+		c.lost -= now
 		switch i := int(x.at[n.Slot]) - 1; {
 		case ok && i < 0:
 			order.Push(&x.heap, indexed{c, n.Name, n.Slot})
@@ -123,9 +133,6 @@ func (xs *indexes) tidy(s *store.Store) {
 	}
 }
 
-// sinceEpoch counts one task of a holder, and so is a floor at any time, once the time is added.
-func sinceEpoch(h *holder) int64 { return -h.started }
-
 // A climb is the feed that reads an index in order, and leaves it as it is.
 type climb struct {
 	index *index
@@ -149,7 +156,7 @@ func (c *climb) first() (entry, bool) {
 	}
 	top := &c.index.heap[c.rest[0]]
 	floor := top.cost
-	floor.lost += int64(floor.count) * c.store.Now.UnixMilli()
+	floor.lost += c.store.Now.UnixMilli()
 	return entry{cost: floor, name: top.name, node: c.store.Slots[top.slot]}, true
 }
 

@@ -11,30 +11,31 @@ import (
 // A node's candidates are first taken the least important and youngest first. The
 // orders here give a clearing another first path, whose victims may cost less.
 
-// bySize returns the candidates up to an importance, first the jobs that free most of what is lacking, and then those that lose least.
+// bySize returns the candidates up to an importance, first the jobs that free most of what is lacking for their weight, and then those that lose least.
 func (c *clearing) bySize(importance int64) []*store.Task {
-	type weight struct {
+	type worth struct {
+		// frees is the part of what is lacking that the job's tasks here free.
 		frees float64
-		lost  int64
+		cost  cost
 	}
 	lacking := c.room().Lacking(nil, c.task.Shape)
 	tasks := slices.DeleteFunc(slices.Clone(c.candidates), func(t *store.Task) bool { return c.rule.importance(t.Job) > importance })
-	weights := make(map[*store.Job]weight, len(tasks))
+	worths := make(map[*store.Job]worth, len(tasks))
 	for _, t := range tasks {
-		w, seen := weights[t.Job]
+		w, seen := worths[t.Job]
 		if !seen {
-			w.lost = ranFor(t, c.store.Now) * int64(max(t.Job.Whole, 1))
+			w.cost = c.costOfUnit(t)
 		}
 		part := 1.0
 		for _, a := range lacking {
 			part = min(part, float64(t.Shape.Frees(a.ID))/float64(a.Value))
 		}
 		w.frees = min(w.frees+part, 1)
-		weights[t.Job] = w
+		worths[t.Job] = w
 	}
 	slices.SortStableFunc(tasks, func(a, b *store.Task) int {
-		x, y := weights[a.Job], weights[b.Job]
-		return cmp.Or(cmp.Compare(y.frees, x.frees), cmp.Compare(x.lost, y.lost))
+		x, y := worths[a.Job], worths[b.Job]
+		return cmp.Or(cmp.Compare(y.frees/float64(y.cost.count), x.frees/float64(x.cost.count)), cmp.Compare(x.cost.lost, y.cost.lost))
 	})
 	return tasks
 }

@@ -14,7 +14,7 @@ import (
 type wideVictim struct {
 	task *store.Task
 	// slots is for how many.
-	slots int
+	slots int64
 	cost  cost
 }
 
@@ -23,23 +23,23 @@ func (s *search) withWideVictims(rival *draft) draft {
 	if s.ask.Need < 2 || s.rule.moves() {
 		return draft{}
 	}
-	limit := int64(math.MaxInt64)
+	limit := cost{importance: math.MaxInt64, count: math.MaxInt64}
 	if rival.found() {
-		limit = rival.cost.importance
+		limit = rival.cost
 	}
 	gangs := s.wideVictims(s.mainPart().Shape, limit)
 	if len(gangs) == 0 {
 		return draft{}
 	}
 	return s.draft(func() ([]hook.Assignment, bool) {
-		if !s.takeWidest(gangs, s.homeless()) {
+		if !s.takeWidest(gangs, int64(s.homeless())) {
 			return nil, false
 		}
 		return s.greedy()
 	})
 }
 
-func (s *search) wideVictims(shape *store.Shape, importance int64) (gangs []wideVictim) {
+func (s *search) wideVictims(shape *store.Shape, limit cost) (gangs []wideVictim) {
 	var last *store.Job
 	seen := map[*store.Job]bool{}
 	for t := range s.inScope {
@@ -49,12 +49,14 @@ func (s *search) wideVictims(shape *store.Shape, importance int64) (gangs []wide
 		}
 		last = j
 		each := slotsFreed(t.Shape, shape)
-		if each == 0 || s.rule.importance(j) > importance {
+		if each == 0 || s.rule.importance(j) > limit.importance {
 			continue
 		}
 		seen[j] = true
-		lost := ranFor(t, s.store.Now) * int64(j.Whole)
-		gangs = append(gangs, wideVictim{t, int(min(each*int64(j.Whole), int64(s.ask.Need))), cost{importance: s.rule.importance(j), lost: lost}})
+		g := wideVictim{t, min(each*int64(j.Whole), int64(s.ask.Need)), s.costOfUnit(t)}
+		if g.cost.count < limit.count {
+			gangs = append(gangs, g)
+		}
 	}
 	slices.SortFunc(gangs, func(a, b wideVictim) int { return cmp.Or(a.cost.compare(b.cost), s.compare(a.task, b.task)) })
 	return gangs
@@ -69,13 +71,13 @@ func slotsFreed(victim, shape *store.Shape) int64 {
 	return slots
 }
 
-// takeWidest takes the cheapest of the gangs that make room for most tasks, again
+// takeWidest takes the cheapest of the gangs that make room for most tasks for their weight, again
 // and again while several lack room. It reports whether it took any.
-func (s *search) takeWidest(gangs []wideVictim, homeless int) (took bool) {
+func (s *search) takeWidest(gangs []wideVictim, homeless int64) (took bool) {
 	for homeless > 1 && len(gangs) > 0 && !s.proof.mustStop() {
 		widest := 0
 		for i, g := range gangs {
-			if min(g.slots, homeless) > min(gangs[widest].slots, homeless) {
+			if min(g.slots, homeless)*gangs[widest].cost.count > min(gangs[widest].slots, homeless)*g.cost.count {
 				widest = i
 			}
 		}
