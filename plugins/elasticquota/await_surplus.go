@@ -50,20 +50,30 @@ var (
 // awaitSurplus returns the refusal of a job whose pools give no plan.
 func (p *Plugin) awaitSurplus(s *scheduler.Session, t *taker) scheduler.Verdict {
 	w := &p.surplus
-	if len(w.marks) == 0 || w.revision != s.Revision() {
-		s.Committed(func() { w.update(s, t.ledger) })
-	}
 	if t.owedByAll() {
+		w.catchUp(s, t.ledger)
 		w.owed = true
 		return noSurplusForOwed
 	}
+	w.await(s, t.ledger, t.quota)
+	return noSurplusForEntitled
+}
+
+// await notes that a job of a quota will sleep on entitledKey.
+func (w *surplusWatch) await(s *scheduler.Session, l *ledger, taker cache.Quota) {
+	w.catchUp(s, l)
 	w.entitled = true
-	for q := range side(t.quota, cache.Quota{}) {
+	for q := range side(taker, cache.Quota{}) {
 		if !slices.Contains(w.takers, q) {
 			w.takers = append(w.takers, q)
 		}
 	}
-	return noSurplusForEntitled
+}
+
+func (w *surplusWatch) catchUp(s *scheduler.Session, l *ledger) {
+	if len(w.marks) == 0 || w.revision != s.Revision() {
+		s.Committed(func() { w.update(s, l) })
+	}
 }
 
 // recheck wakes the jobs that the changes since the last marks could help.

@@ -32,6 +32,8 @@ const (
 	CodeBorrow = "quota-borrow"
 	// CodeNoSurplus is a job whose victims' quotas have too little above their entitlement.
 	CodeNoSurplus = "quota-no-surplus"
+	// CodeLongRun is a job beyond its quota's guarantee, which waits before it ends another's long run.
+	CodeLongRun = "quota-long-run"
 )
 
 // Plugin enforces quotas.
@@ -65,6 +67,7 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 	r.AddAdmissionFn(p.admit)
 	r.AddLaneOrderFn(p.rank)
 	r.AddVictimPoolFn(p.pools)
+	r.AddVictimFilterFn(p.sparesLongRuns)
 	r.AddVictimSetFilterWhenFn(outsideTiers, p.leavesEntitlement)
 	r.AddChangeFn(p.observe)
 	r.AddQueueingHintFn(hint)

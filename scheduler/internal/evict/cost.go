@@ -47,14 +47,12 @@ const longRun = int64(8 * time.Hour / time.Millisecond)
 
 // oftenOusted is how many earlier evictions of a job weigh as much as one more job. A job
 // that has just started again is the youngest, and would otherwise be the victim every time.
-const oftenOusted = 16
+const oftenOusted = 12
 
 // weight returns as how many jobs a victim job counts, that loses so much time of a whole node.
 func weight(j *store.Job, nodeTime int64) int64 {
-	return 1 + nodeTime/longRun + int64(ousted(j)/oftenOusted)
+	return 1 + nodeTime/longRun + int64(j.Ousted/oftenOusted)
 }
-
-func ousted(*store.Job) int { return 0 }
 
 // partOfNode returns a time, times the largest part of any of its node's resources that a task holds.
 func partOfNode(t *store.Task, milliseconds int64) int64 {

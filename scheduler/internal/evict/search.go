@@ -21,6 +21,8 @@ type search struct {
 	memory
 	// pool is the one in hand.
 	pool *hook.Pool
+	// hasty says that it is large, and widened by the next, so that it gets the plain greedy pass alone.
+	hasty bool
 	// settled counts the victims whose order is taken as given, and lastUnit the units that have been numbered.
 	settled  int
 	lastUnit int32
@@ -105,6 +107,7 @@ func (s *search) searchPool(widened bool) draft {
 	}
 	s.placer.Note(s.ask)
 	s.failure.Relieved = true
+	s.hasty = widened && s.stock.size > fewVictims
 	if widened {
 		defer s.proof.aside()()
 	}
@@ -112,9 +115,9 @@ func (s *search) searchPool(widened bool) draft {
 	defer func() { s.ask.Scope = everywhere }()
 
 	best, doubtful := s.cheapestScope()
-	for i := 0; i < len(doubtful) && !best.found(); i++ {
+	for i := 0; i < len(doubtful) && !best.found() && !s.hasty; i++ {
 		s.ask.Scope, s.proof.doubts = doubtful[i].nodes, doubtful[i].doubts
-		best = s.thorough(widened)
+		best = s.thorough()
 	}
 	return best
 }
@@ -127,18 +130,14 @@ func (s *search) quick() draft {
 	s.proof.doubt(relatedTasks, s.ask.Need > 1 && s.related())
 
 	best := s.draft(s.greedy)
-	if best.cost.count > 1 || !best.found() && !s.proof.greedyIsComplete() {
+	if best.cost.count > 1 || !best.found() && !s.proof.greedyIsComplete() && !s.hasty {
 		best = cheaperDraft(best, s.withWideVictims(&best))
 	}
 	return best
 }
 
 // thorough looks for a plan in the ask's scope where the greedy passes left a doubt.
-func (s *search) thorough(widened bool) draft {
-	// Only the pool's own limit is in doubt, and the next pool eases that.
-	if widened && s.proof.doubts == poolLimit && s.stock.size > fewVictims {
-		return draft{}
-	}
+func (s *search) thorough() draft {
 	if !s.roomEnough() {
 		return draft{}
 	}
