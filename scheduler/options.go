@@ -28,6 +28,9 @@ const (
 	Reclaim Action = evict.Reclaim
 	// Preempt evicts tasks of the same quota that have a lower priority.
 	Preempt Action = evict.Preempt
+	// Consolidate moves tasks of no higher priority to other nodes: each is evicted
+	// only if its job gets a claim for it in the same plan. It is off by default.
+	Consolidate Action = evict.Consolidate
 )
 
 // The actions that evict for no waiting job. They are always on, and cannot be listed.
@@ -137,7 +140,7 @@ func gather(opts []Option) (options, error) {
 	require(slices.Contains(o.actions, Allocate), "actions", "without allocate no job could start")
 	for i, a := range o.actions {
 		place := fmt.Sprintf("action %q", a)
-		require(slices.Contains([]Action{Allocate, Requeue, Reclaim, Preempt}, a), place, "is not allocate, requeue, reclaim or preempt")
+		require(slices.Contains([]Action{Allocate, Requeue, Reclaim, Preempt, Consolidate}, a), place, "is not allocate, requeue, reclaim, preempt or consolidate")
 		require(!slices.Contains(o.actions[:i], a), place, "is listed twice")
 		if a != Allocate {
 			o.Evicting = append(o.Evicting, string(a))

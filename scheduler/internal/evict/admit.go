@@ -52,6 +52,10 @@ func (s *search) relieve(candidates iter.Seq[*store.Task], take func(*store.Task
 func (s *search) bearingOn(r *hook.Refusal) func(*store.Task) bool {
 	i := slices.IndexFunc(s.ask.Total, func(a store.Amount) bool { return a.Resource.Name == r.Resource })
 	return func(t *store.Task) bool {
+		if !t.Node.Kind.Present && !r.InQuota && t.Job.Quota != s.ask.Job.Quota {
+			// It frees no room, and no part of the job's quota.
+			return false
+		}
 		return (!r.InQuota || t.Job.Quota.Within(r.Quota)) && (i < 0 || s.ask.Total[i].Resource.Plain().Among(t.Shape.Request) > 0)
 	}
 }

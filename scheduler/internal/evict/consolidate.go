@@ -34,13 +34,18 @@ func (r consolidate) stock(to *stock, s *store.Store, quotas []*store.Quota) {
 
 func (consolidate) shared() (rule, ruleKey) { return nil, ruleKey{} }
 
-// idleEnough reports whether the whole cluster has room for some choice of the ask. Moving tasks adds none.
-func (s *search) idleEnough() bool {
+// lacksOnlyAPlace reports whether some choice of the ask is admitted, and has room
+// in the cluster as a whole. Victims that come back elsewhere help with neither.
+func (s *search) lacksOnlyAPlace() bool {
 	for i := range s.ask.Choices() {
 		s.ask.Choose(i)
+		if s.hooks.Admit(&s.ask.Request) != nil {
+			continue
+		}
 		if s.totalEnough() {
 			return true
 		}
+		s.failure.Elsewhere = true
 	}
 	return false
 }
@@ -76,7 +81,9 @@ func (s *search) moves(placed []hook.Assignment) (moves []hook.Assignment, ok bo
 			return nil, false
 		}
 		for _, at := range homes {
-			s.store.Try(at.Task, store.Pending, nil)
+			if at.Task.Phase.Holds() {
+				s.store.TryAgain(at.Task)
+			}
 			s.store.TryPlaceAt(at.Task, at.Spot())
 		}
 		moves = append(moves, homes...)

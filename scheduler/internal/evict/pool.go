@@ -13,8 +13,8 @@ func (s *search) pools() []hook.Pool {
 	if s.stock.size == 0 {
 		return nil
 	}
-	if s.rule.moves() && !s.idleEnough() {
-		s.failure.Outcome, s.failure.Elsewhere = NotEnough, true
+	if s.rule.moves() && !s.lacksOnlyAPlace() {
+		s.failure.Outcome = NotEnough
 		return nil
 	}
 	if s.AllRecent() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/evict"
 )
 
 // A Problem is one rung of the ladder: the room that the job in hand may count on.
@@ -14,6 +15,8 @@ type Problem struct {
 	Lifted []*store.Job
 	// Action, unless empty, is the one whose victims it may take.
 	Action string
+	// Together adds the victims of preempt to those of reclaim.
+	Together bool
 }
 
 // ladder yields the problems of the job in hand, the gentlest first. A rung is
@@ -53,11 +56,22 @@ func (s *Solver) ladder(yield func(Problem) bool) {
 
 	// 4. Each action's victims. Claims are taken before victims, since a claim has no work to lose.
 	rivals = slices.DeleteFunc(rivals, func(jobs []*store.Job) bool { return !s.outranksUnaided(jobs) })
-	for _, action := range s.Evicting {
-		evicting := Problem{View: store.Later, Action: action}
+	for evicting := range s.evictions {
 		if !each(rivals, evicting, yield) || !yield(evicting) {
 			return
 		}
+	}
+}
+
+// evictions yields a problem for each action, and last one for preempt and reclaim together.
+func (s *Solver) evictions(yield func(Problem) bool) {
+	for _, action := range s.Evicting {
+		if !yield(Problem{View: store.Later, Action: action}) {
+			return
+		}
+	}
+	if slices.Contains(s.Evicting, evict.Preempt) && slices.Contains(s.Evicting, evict.Reclaim) {
+		yield(Problem{View: store.Later, Action: evict.Reclaim, Together: true})
 	}
 }
 

@@ -63,12 +63,13 @@ func New(c Cluster) *Solver {
 
 func newSolver(c Cluster, ranks rank.Finder, floor *claimFloor) *Solver {
 	placer := place.New(c.Store, c.Hooks, ranks, c.Exhaustive)
-	planner := evict.New(c.Store, placer, evict.Config{
+	s := &Solver{Cluster: c, ranks: ranks, placer: placer, floor: floor}
+	s.planner = evict.New(c.Store, placer, evict.Config{
 		Budget: c.Budget, EqualPriority: c.EqualPriority, Exhaustive: c.Exhaustive,
-		Recent: c.Plan.Protects, Nominees: c.Overdue,
+		Recent: c.Plan.Protects, Nominees: c.Overdue, Rehome: s.Rehome,
 		AllRecent: func() bool { return c.Plan.PreemptibleBinds == c.Store.Evictable },
 	})
-	return &Solver{Cluster: c, ranks: ranks, placer: placer, planner: planner, floor: floor}
+	return s
 }
 
 // Tidy lets go of what was kept for shapes that the store has forgotten.
@@ -120,7 +121,7 @@ func (s *Solver) solve(p Problem) (Proposal, bool) {
 	if p.Action == "" {
 		proposal.Placed = s.fit(p.View)
 	} else {
-		proposal.Action, proposal.Plan = p.Action, s.evict(p.Action)
+		proposal.Action, proposal.Plan = p.Action, s.evict(p)
 	}
 	if proposal.Placed == nil {
 		s.Store.Rollback(start)
@@ -146,12 +147,19 @@ func (s *Solver) fit(view store.View) []hook.Assignment {
 }
 
 // evict places the ask with an action's victims gone, or notes why it cannot.
-func (s *Solver) evict(action string) evict.Plan {
-	plan, failure := s.planner.Plan(s.ask, s.planner.Source(s.ask.Job, action))
+func (s *Solver) evict(p Problem) evict.Plan {
+	source := s.planner.Source(s.ask.Job, p.Action)
+	if p.Together {
+		source = s.planner.Together(s.ask.Job)
+	}
+	plan, failure := s.planner.Plan(s.ask, source)
 	if plan.Placed == nil {
 		s.failure.Searches = append(s.failure.Searches, failure)
 		if !s.closed(&failure) {
-			s.failure.Open |= 1 << slices.Index(s.Evicting, action)
+			s.failure.Open |= 1 << slices.Index(s.Evicting, p.Action)
+		}
+		if p.Together && !failure.Closed {
+			s.failure.Open |= 1 << slices.Index(s.Evicting, evict.Preempt)
 		}
 	}
 	return plan
@@ -160,7 +168,7 @@ func (s *Solver) evict(action string) evict.Plan {
 // closed reports whether plugins left an action nothing to search, with a refusal that wakes the job if that changes.
 func (s *Solver) closed(search *evict.Failure) bool {
 	ofPool := func(v hook.Veto) bool { return v.Action == search.Action && v.Victim == nil }
-	return search.Outcome == evict.NoCandidates && slices.ContainsFunc(s.failure.Vetoes, ofPool)
+	return search.Closed && (search.Together || search.Outcome == evict.NotEnough || slices.ContainsFunc(s.failure.Vetoes, ofPool))
 }
 
 // LastSearches returns the searches for victims that failed in the last attempt, whether or not that did.

@@ -73,8 +73,8 @@ func (s *Solver) answer(q Question) evict.Plan {
 		return evict.Plan{}
 	}
 	s.ask.Remember()
-	for _, action := range s.Evicting {
-		if plan := s.evict(action); plan.Placed != nil {
+	for problem := range s.evictions {
+		if plan := s.evict(problem); plan.Placed != nil {
 			return plan
 		}
 	}
