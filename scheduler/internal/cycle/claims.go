@@ -86,8 +86,20 @@ func (c *claims) dropTimedOut() {
 		return
 	}
 	for _, j := range slices.SortedFunc(c.timeouts.Due(c.Store.Now), store.CompareJobs) {
-		c.Store.DropClaims(j, store.CauseTimeout)
+		if c.canStartNow(j) {
+			// The room came in time, as far as any cycle saw. Giving it up would only have its victims evicted again (G7).
+			c.timeouts.Set(j, c.Store.Now)
+		} else {
+			c.Store.DropClaims(j, store.CauseTimeout)
+		}
 	}
+}
+
+func (c *claims) canStartNow(j *store.Job) (can bool) {
+	if j.Ready() && j.Ahead() == 0 && !j.Backoff.Holds(c.Store.Now) {
+		c.guard(func() { can = c.solver.CanMeetNow(j) })
+	}
+	return can
 }
 
 func (c *claims) giveUpOnLeavers() {

@@ -43,7 +43,7 @@ func (c *Cycle) track(e *store.Event) {
 		c.backlog.track(e)
 		if e.Kind == store.JobAdded && !j.Book.Saved && c.budget.steps() > 0 && !c.config.Unstored {
 			c.newcomers = append(c.newcomers, j)
-		} else {
+		} else if e.Cause != store.CausePoints {
 			c.unsave(j)
 		}
 		if len(j.Claims) > 0 {

@@ -35,6 +35,12 @@ func (s *Solver) CanMeet(j *store.Job) bool {
 	return len(later) > 0 && s.placer.HoldsClaims(s.ask, store.Later)
 }
 
+// CanMeetNow reports whether a job that is ready could be bound where it has claims.
+func (s *Solver) CanMeetNow(j *store.Job) bool {
+	defer s.Store.Rollback(s.Store.Mark())
+	return s.begin(j, nil) && s.placer.HoldsClaims(s.ask, store.Now)
+}
+
 // laterClaims returns the claims that were made after a job's lifted ones on its nodes, if those still have room.
 func laterClaims(j *store.Job) (later []*store.Task, roomForAll bool) {
 	var reader store.RoomReader
