@@ -100,6 +100,8 @@ var sections = []section{
 	{title: "Topology", targets: []target{
 		inBlock("placed", blockPlaced, 3),
 		inBlock("refused", blockRefused, 3),
+		inBlockAgain("placed", blockPlaced, 3),
+		inBlockAgain("refused", blockRefused, 3),
 		inBlock("preempting", blockPreempts, 5),
 		{figure{"4,000 replicas spread over zones", replicas(overZones)}, plainReplicas, 3},
 		{figure{"4,000 replicas that avoid their own kind", replicas(onePerHost)}, plainReplicas, 3},

@@ -36,17 +36,22 @@ var (
 	blockPreempts = blockCase{busy: 300, priority: urgent, evicts: true}
 )
 
+// filled returns a host with the case's nodes and running tasks.
+func (c blockCase) filled() *host {
+	w := inRacks(15_000)
+	for i := range 50 {
+		for _, j := range singles(fmt.Sprintf("low-%d-", i), "", 0, c.busy, 8) {
+			j.Groups[0].NodeSelector = map[string][]string{"block": {fmt.Sprint(i)}}
+			w.jobs = append(w.jobs, j)
+		}
+	}
+	return filled(w)
+}
+
 // timed times submitting the gang, and its plan.
 func (c blockCase) timed(topology *berth.Topology) func(*workload) time.Duration {
 	return func(*workload) time.Duration {
-		w := inRacks(15_000)
-		for i := range 50 {
-			for _, j := range singles(fmt.Sprintf("low-%d-", i), "", 0, c.busy, 8) {
-				j.Groups[0].NodeSelector = map[string][]string{"block": {fmt.Sprint(i)}}
-				w.jobs = append(w.jobs, j)
-			}
-		}
-		h, j := filled(w), gang("gang", c.priority, 256, 8)
+		h, j := c.filled(), gang("gang", c.priority, 256, 8)
 		j.Topology, h.now = topology, h.now.Add(time.Second)
 		runtime.GC()
 		h.lap()

@@ -56,7 +56,11 @@ type domainTable struct {
 // Cluster returns the domain of all nodes.
 func (s *Store) Cluster() *Domain {
 	if s.cluster == nil {
-		s.cluster = newLayout(slices.DeleteFunc(slices.Clone(s.ByName()), func(n *Node) bool { return !n.Kind.Present }), nil).Root()
+		nodes := slices.Clone(s.ByName())
+		if s.Present < len(nodes) {
+			nodes = slices.DeleteFunc(nodes, func(n *Node) bool { return !n.Kind.Present })
+		}
+		s.cluster = newLayout(nodes, nil).Root()
 	}
 	return s.cluster
 }
@@ -213,7 +217,6 @@ func newLayout(nodes []*Node, keys []string) *Layout {
 			l.leafAt[leaf.First+i] = int32(leaf.ID)
 		}
 	}
-	l.notePositions(nodes)
 	return l
 }
 
@@ -244,7 +247,7 @@ func (a stretch) compareValues(b stretch) int {
 func (d *divider) divide(parent *Domain, key string) []Domain {
 	list := d.stretches[:0]
 	for i, n := range parent.Nodes {
-		value, ok := n.Kind.Labels[key]
+		value, ok := n.Kind.label(key)
 		if last := len(list) - 1; last >= 0 && list[last].value == value && list[last].unlabelled != ok {
 			list[last].to++
 		} else {
@@ -275,21 +278,23 @@ func (d *divider) divide(parent *Domain, key string) []Domain {
 	return children
 }
 
-func (l *Layout) notePositions(nodes []*Node) {
-	slots := 0
-	for _, n := range nodes {
-		slots = max(slots, int(n.Slot)+1)
-	}
-	if slots <= 16*len(nodes) {
-		l.dense = make([]int32, slots)
+// notePositions is put off until one is asked for, since many layouts are only split further.
+func (l *Layout) notePositions() {
+	nodes := l.Root().Nodes
+	const fewNodes = 64
+	if len(nodes) < fewNodes {
+		l.sparse = make(map[int32]int32, len(nodes))
 		for i, n := range nodes {
-			l.dense[n.Slot] = int32(i + 1)
+			l.sparse[n.Slot] = int32(i + 1)
 		}
 		return
 	}
-	l.sparse = make(map[int32]int32, len(nodes))
+	l.dense = make([]int32, len(nodes))
 	for i, n := range nodes {
-		l.sparse[n.Slot] = int32(i + 1)
+		if int(n.Slot) >= len(l.dense) {
+			l.dense = append(l.dense, make([]int32, int(n.Slot)+1-len(l.dense))...)
+		}
+		l.dense[n.Slot] = int32(i + 1)
 	}
 }
 
@@ -304,6 +309,10 @@ func (l *Layout) Position(n *Node) int {
 	if int(n.Slot) < len(l.dense) {
 		return int(l.dense[n.Slot]) - 1
 	}
+	if l.dense == nil && l.sparse == nil {
+		l.notePositions()
+		return l.Position(n)
+	}
 	return int(l.sparse[n.Slot]) - 1
 }
 
@@ -315,6 +324,9 @@ func (l *Layout) Leaf(n *Node) *Domain {
 	}
 	return l.Domains[l.leafAt[at]]
 }
+
+// LeafAt returns the ID of the narrowest domain of the node at a position.
+func (l *Layout) LeafAt(position int) int { return int(l.leafAt[position]) }
 
 // Of returns a node's domain at a depth, or nil.
 func (l *Layout) Of(n *Node, depth int) *Domain {

@@ -98,6 +98,7 @@ func (s *Store) kind(n *berth.Node) *Kind {
 	for _, t := range n.Taints {
 		key = appendText(appendText(appendText(key, t.Key), t.Value), t.Effect)
 	}
+	// The labels come last, which [Kind.AppendLikeness] and [Kind.label] count on.
 	labelsAt := len(key)
 	s.labels = slices.AppendSeq(s.labels[:0], maps.Keys(n.Labels))
 	slices.Sort(s.labels)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/berth/berth"
@@ -68,4 +69,24 @@ func (s State) Suits(shape *Shape) bool {
 		s.kind.labelsRead.noteFilter(&shape.NodeFilter)
 	}
 	return s.kind.Suits(shape)
+}
+
+// label is a look-up in Labels by way of the kind's key. That has them in one piece
+// of memory, which is several times quicker to read from each of many kinds in turn.
+func (k *Kind) label(key string) (value string, ok bool) {
+	for rest := k.key[k.labelsAt:]; rest != ""; {
+		var name string
+		name, rest = cutText(rest)
+		value, rest = cutText(rest)
+		if name == key {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// cutText undoes appendText.
+func cutText(key string) (text, rest string) {
+	length, width := binary.Uvarint([]byte(key[:min(len(key), binary.MaxVarintLen64)]))
+	return key[width : width+int(length)], key[width+int(length):]
 }

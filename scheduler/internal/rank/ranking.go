@@ -56,7 +56,7 @@ func (x *indexed) rebuild(r *Rater, t *ranking, v *sieve, view store.View) {
 	s := x.store
 	t.read = -1
 	t.empty()
-	for slot := v.next(0); slot < len(s.Slots); slot = v.next(slot + 1) {
+	for slot := range v.slots {
 		t.set(s.Slots[slot], r.Score(s.Slots[slot], view))
 	}
 }
@@ -87,7 +87,7 @@ func (x *indexed) scan(r *Rater, view store.View) (best *store.Node) {
 	table.refresh()
 	table.aim(&v, r.shape.Request)
 	order, highest := s.Order(), int64(None)
-	for slot := v.next(0); slot < len(s.Slots); slot = v.next(slot + 1) {
+	for slot := range v.slots {
 		n := s.Slots[slot]
 		if score := r.Score(n, view); score > highest || score == highest && best != nil && order[slot] < order[best.Slot] {
 			best, highest = n, score

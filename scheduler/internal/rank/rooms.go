@@ -58,7 +58,7 @@ func (r *rooms) refresh(s *store.Store, q RoomQuery) {
 	for at, n := range s.Changed(q.Layout, r.version) {
 		slots := q.Slots(&r.reader, n)
 		if more := slots - int(r.slots[at]); more != 0 {
-			leaf := q.Layout.Leaf(n).ID
+			leaf := q.Layout.LeafAt(at)
 			r.tree.SetRoom(leaf, r.tree.Total(leaf)+more)
 			r.slots[at] = int32(slots)
 		}

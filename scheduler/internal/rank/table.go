@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/berth/berth/internal/store"
@@ -33,6 +34,21 @@ type roomTable struct {
 type column struct {
 	id   int
 	room []int64
+	// open has a bit for each slot that is not hidden and has some room or, if no resource has the ID, none.
+	open []uint64
+}
+
+func (c *column) set(slot int32, room int64) {
+	c.room[slot] = room
+	c.open[slot>>6] &^= 1 << (slot & 63)
+	if room > 0 || room == 0 && c.id < 0 {
+		c.open[slot>>6] |= 1 << (slot & 63)
+	}
+}
+
+func (c *column) grow(slots int) {
+	c.room = append(c.room, make([]int64, slots-len(c.room))...)
+	c.open = append(c.open, make([]uint64, slots/64+1-len(c.open))...)
 }
 
 func (t *roomTable) refresh() {
@@ -69,7 +85,7 @@ func (t *roomTable) regroup() bool {
 func (t *roomTable) grow(more int) {
 	t.entries = append(t.entries, make([]int, more)...)
 	for i := range t.columns {
-		t.columns[i].room = append(t.columns[i].room, make([]int64, more)...)
+		t.columns[i].grow(len(t.entries))
 	}
 	if t.empty != nil {
 		t.empty.places = append(t.empty.places, make([]familyPlace, more)...)
@@ -77,8 +93,8 @@ func (t *roomTable) grow(more int) {
 }
 
 func (t *roomTable) note(slot int32) {
-	for _, c := range t.columns {
-		c.room[slot] = t.room(slot, c.id)
+	for i := range t.columns {
+		t.columns[i].set(slot, t.room(slot, t.columns[i].id))
 	}
 	if i := t.entries[slot] - 1 - t.start; i >= 0 {
 		t.log[i] = -1
@@ -99,27 +115,29 @@ func (t *roomTable) room(slot int32, id int) int64 {
 }
 
 // column returns the room of each slot in a resource. The table must be fresh.
-func (t *roomTable) column(id int) []int64 {
+func (t *roomTable) column(id int) column {
 	for _, c := range t.columns {
 		if c.id == id {
-			return c.room
+			return c
 		}
 	}
-	c := column{id, make([]int64, len(t.entries))}
+	c := column{id: id}
+	c.grow(len(t.entries))
 	for slot := range c.room {
-		c.room[slot] = t.room(int32(slot), id)
+		c.set(int32(slot), t.room(int32(slot), id))
 	}
 	if len(t.columns) == maxColumns {
 		t.columns = slices.Delete(t.columns, 0, maxColumns/2)
 	}
 	t.columns = append(t.columns, c)
-	return c.room
+	return c
 }
 
 // A sieve passes the slots that may have room for a request, going by its last three resources.
 type sieve struct {
 	rooms [3][]int64
 	wants [3]int64
+	open [3][]uint64
 }
 
 // aim sets a sieve for a request. The table must be fresh.
@@ -131,7 +149,8 @@ func (t *roomTable) aim(v *sieve, request []store.Amount) {
 			a := &request[max(len(request)-1-i, 0)]
 			id, want = a.ID, a.Value
 		}
-		v.rooms[i], v.wants[i] = t.column(id), want
+		c := t.column(id)
+		v.rooms[i], v.open[i], v.wants[i] = c.room, c.open, want
 	}
 }
 
@@ -139,15 +158,13 @@ func (v *sieve) passes(slot int32) bool {
 	return (v.rooms[0][slot]-v.wants[0])|(v.rooms[1][slot]-v.wants[1])|(v.rooms[2][slot]-v.wants[2]) >= 0
 }
 
-// next returns the first slot from one on that passes, or the number of slots.
-// It is kept out of line so that its loop has the registers to itself.
-//
-//go:noinline
-func (v *sieve) next(slot int) int {
-	a, x, y, z := v.rooms[0], v.wants[0], v.wants[1], v.wants[2]
-	b, c := v.rooms[1][:len(a)], v.rooms[2][:len(a)]
-	for uint(slot) < uint(len(a)) && (a[slot]-x)|(b[slot]-y)|(c[slot]-z) < 0 {
-		slot++
+// slots yields the slots that pass, in order.
+func (v *sieve) slots(yield func(int32) bool) {
+	for word, open := range v.open[0] {
+		for open &= v.open[1][word] & v.open[2][word]; open != 0; open &= open - 1 {
+			if slot := int32(word<<6 + bits.TrailingZeros64(open)); v.passes(slot) && !yield(slot) {
+				return
+			}
+		}
 	}
-	return slot
 }
