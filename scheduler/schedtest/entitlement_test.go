@@ -58,7 +58,7 @@ func entitlements(t *testing.T, calls []script.Step, cycles bool) map[string]ela
 	all := map[string]elasticquota.Amounts{}
 	s.View(func(session *scheduler.Session) {
 		for _, share := range elasticquota.Shares(session.Cluster()) {
-			all[share.Quota] = share.Amounts
+			all[share.Quota] = elasticquota.Amounts{Guarantee: share.Guarantee, Demand: share.Demand, Entitlement: share.Entitlement}
 		}
 	})
 	return all

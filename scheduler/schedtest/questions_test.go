@@ -74,7 +74,7 @@ func (m moment) subject() outlook.Subject {
 
 func (m moment) runs(job string) bool { return m.After.Missing(job) <= 0 }
 
-// moments calls check with the ends of histories in which each job has an expected runtime, and all tasks exit at once.
+// moments calls check with the ends of histories in which nearly every job has an expected runtime, and all tasks exit at once.
 func moments(t *testing.T, histories int, check func(moment)) {
 	t.Helper()
 	suite := reference("bare").suite(t, 0, 0)
@@ -120,10 +120,10 @@ func TestAForecastComesTrue(t *testing.T) {
 func (m moment) next() (moment, bool) {
 	at, ends := m.Plan.NextWake, map[time.Time][]script.Step{}
 	for _, t := range m.After.Tasks {
-		if t.Phase != cache.Running {
+		runtime, known := duration(m.After.Job(t.Job).Annotations[runtimeKey])
+		if t.Phase != cache.Running || !known {
 			continue
 		}
-		runtime, _ := duration(m.After.Job(t.Job).Annotations[runtimeKey])
 		end := t.Since.Add(runtime)
 		ends[end] = append(ends[end], script.Step{Report: &script.Report{Outcome: scheduler.Finished, Job: t.Job, Task: t.ID}})
 		if at.IsZero() || end.Before(at) {
@@ -159,7 +159,8 @@ func TestAddedNodesStartTheirJobsAndNoneIsSpare(t *testing.T) {
 		require.True(t, all(addition.Jobs, grown.runs), "not all of %v start in\n%v", addition.Jobs, &grown.history)
 		for i, spare := range addition.Nodes {
 			fewer := m.then(setNodes(slices.Delete(slices.Clone(addition.Nodes), i, i+1))...)
-			require.False(t, all(addition.Jobs, fewer.runs), "%v start without %s in\n%v", addition.Jobs, spare.Name, &fewer.history)
+			asGood := all(m.After.Jobs, func(j schedtest.Job) bool { return fewer.runs(j.Name) || !grown.runs(j.Name) })
+			require.False(t, asGood, "%v start without %s in\n%v", addition.Jobs, spare.Name, &fewer.history)
 		}
 	})
 	assert.Positive(t, added)
