@@ -176,7 +176,7 @@ func (a *audit) applyActs() *Failure {
 			f = broke(G1, "the plan acts on %s/%s, which does not exist", x.Job, x.Task)
 		case x.to == cache.Leaving:
 			f = a.evict(t, x, i > 0 && a.acts[i-1].to == cache.Leaving)
-		case x.to == cache.Claimed && t.Phase == cache.Leaving && (t.action == scheduler.Drain || t.action == consolidate):
+		case x.to == cache.Claimed && t.Phase == cache.Leaving && (t.action == scheduler.Drain || t.action == scheduler.Consolidate):
 			f = a.place(a.After.claimAhead(t.Job, t.Group, t.ID), x)
 		default:
 			f = a.place(t, x)
@@ -203,10 +203,8 @@ func (a *audit) applyActs() *Failure {
 
 // forAnother reports whether an action makes room for some other job.
 func forAnother(action scheduler.Action) bool {
-	return action == scheduler.Preempt || action == scheduler.Reclaim || action == scheduler.Requeue || action == consolidate
+	return action == scheduler.Preempt || action == scheduler.Reclaim || action == scheduler.Requeue || action == scheduler.Consolidate
 }
-
-const consolidate = scheduler.Action("consolidate")
 
 func (a *audit) place(t *Task, x act) *Failure {
 	b, verb, guarantee := a.After, "bound", G1
@@ -231,7 +229,7 @@ func (a *audit) place(t *Task, x act) *Failure {
 	if x.to == cache.Running && b.takesHeldDevice(t) {
 		return broke(G6, "the bind of %s takes room on %v of %s that is held for a claim", t.name(), t.Devices, t.Node)
 	}
-	if why := b.misplaced(t); why != "" {
+	if why := a.misplaced(t); why != "" {
 		return broke(Placement, "%s is %s to %s, and %s", t.name(), verb, t.Node, why)
 	}
 	if r := lacking(t, func(r string) int64 { return b.Idle(t.Node, r) }); r != "" && x.to == cache.Running {
@@ -244,6 +242,15 @@ func (a *audit) place(t *Task, x act) *Failure {
 		return broke(G6, "the bind of %s takes %s on %s that is held for a claim", t.name(), r, t.Node)
 	}
 	return nil
+}
+
+// misplaced allows for the claims that the cycle has dropped: the plan does not say whether one still counted for a near or a spread.
+func (a *audit) misplaced(t *Task) string {
+	b := a.After
+	if !slices.ContainsFunc(a.Dropped, func(claim Task) bool { return claim.Job != t.Job }) {
+		return b.misplaced(t)
+	}
+	return cmp.Or(b.outOfDomain(t), b.relations(t).avoided(b.Node(t.Node), b.neighbours(t, cache.Running, cache.Claimed)))
 }
 
 // lacking returns the first resource by name that the task requests and in which room is negative, or "".
@@ -389,9 +396,9 @@ func (a *audit) illegal(d Displacement, beneficiary *Job, v Task) string {
 	case !forAnother(d.Action):
 	case owner == beneficiary:
 		return "it is that job's own"
-	case d.Action == consolidate && !slices.ContainsFunc(a.After.Claims(v.Job), func(claim *Task) bool { return claim.ID == v.ID }):
+	case d.Action == scheduler.Consolidate && !slices.ContainsFunc(a.After.Claims(v.Job), func(claim *Task) bool { return claim.ID == v.ID }):
 		return "it gets no claim elsewhere"
-	case d.Action == consolidate && owner.Priority <= beneficiary.Priority:
+	case d.Action == scheduler.Consolidate && owner.Priority <= beneficiary.Priority:
 	case d.Action == scheduler.Preempt && owner.Quota == beneficiary.Quota && owner.Priority == beneficiary.Priority && d.takesExtrasOf(v.Job):
 	case d.Action == scheduler.Preempt && owner.Quota != beneficiary.Quota:
 		return "it is of another quota"

@@ -22,7 +22,7 @@ type cluster struct {
 }
 
 func drawCluster(t *rapid.T) (c cluster) {
-	g := schedtest.Generators{Never: schedtest.Devices | schedtest.Relations | schedtest.Stops}
+	g := schedtest.Generators{Never: schedtest.Devices | schedtest.Relations | schedtest.Stops | schedtest.NodeTerms}
 	var leaves []string
 	c.books.Quotas = g.QuotaTrees().Draw(t, "quotas")
 	for _, q := range c.books.Quotas {

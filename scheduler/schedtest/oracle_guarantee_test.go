@@ -205,7 +205,7 @@ func (r *rules) checkOwed(c *schedtest.Cycle) error {
 			return len(foreign) > 0 && t.admitted() && all(foreign, owed) && t.uncovered(foreign, strict)
 		}
 		others := t.evictable(func(v *schedtest.Task) bool { return t.Job(v.Job).Quota != t.job.Quota })
-		if t.action = scheduler.Preempt; mixed && slices.Contains(r.actions, t.action) && !r.mayBeHeld(q.Books, c, e.Job) {
+		if t.action = scheduler.Preempt; slices.Contains(r.actions, t.action) && !r.mayBeHeld(q.Books, c, e.Job) {
 			others = append(others, t.evictable(t.inPool)...)
 		}
 		if victims := t.search(others); victims != nil {
@@ -223,5 +223,3 @@ func (r *rules) reservedAgainstOwed(q quotas, c *schedtest.Cycle, job string) bo
 		})
 	})
 }
-
-const mixed = false // PENDING

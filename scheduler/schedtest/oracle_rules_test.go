@@ -161,7 +161,7 @@ func (r *rules) checkProportional(c *schedtest.Cycle) error {
 
 func (r *rules) checkEntitlement(c *schedtest.Cycle) error {
 	for _, d := range c.Displacements {
-		if d.For == d.Victims[0].Job || d.Action == "consolidate" {
+		if d.For == d.Victims[0].Job || d.Action == scheduler.Consolidate {
 			continue
 		}
 		if t, ok := r.replay(c, d); ok && !t.before.vague() {

@@ -9,6 +9,7 @@ import (
 	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/plugins/cooldown"
+	"github.com/berth/berth/plugins/elasticquota"
 	"github.com/berth/berth/plugins/reservation"
 	"github.com/berth/berth/scheduler"
 	"github.com/berth/berth/scheduler/schedtest"
@@ -339,16 +340,14 @@ func (t *trial) search(all []*schedtest.Task) []*schedtest.Task {
 	return nil
 }
 
-// couldFitWithout saves the search for a job of which not one task would fit.
+// couldFitWithout saves the search for a job that has no room even without all the candidates.
 func (t *trial) couldFitWithout(victims []*schedtest.Task) bool {
 	setPhase(victims, cache.Leaving)
 	defer setPhase(victims, cache.Running)
-	for task := range t.TasksOf(t.job.Name, cache.Pending) {
-		if slices.ContainsFunc(t.Nodes, func(n berth.Node) bool { return t.proportional || t.fits(task, n.Name) }) {
-			return true
-		}
-	}
-	return false
+	roomOnly := *t
+	roomOnly.allowed = func() bool { return true }
+	// More victims can make the proportional filter or a relation refuse.
+	return len(victims) > 0 && (t.proportional || t.Related() || roomOnly.placeInDomain(t.Missing(t.job.Name)))
 }
 
 func names(tasks []*schedtest.Task) (all []string) {
@@ -396,6 +395,9 @@ func (r *rules) checkComplete(c *schedtest.Cycle) error {
 			continue
 		}
 		for _, t.action = range r.actions {
+			if t.action == scheduler.Reclaim && gives(e, elasticquota.CodeLongRun) {
+				continue
+			}
 			if victims := t.search(t.evictable(t.inPool)); victims != nil {
 				return fmt.Errorf("%s\nbut it could %s %v", e, t.action, names(victims))
 			}
@@ -409,7 +411,7 @@ func (r *rules) checkSpared(c *schedtest.Cycle) error {
 	for _, d := range c.Displacements {
 		q := quotasOf(d.Before)
 		// The plan does not say whether other jobs' claims were dropped before this eviction or after.
-		if d.For == d.Victims[0].Job || r.undecided(q) || r.mayBeHeld(q.Books, c, d.For) || slices.ContainsFunc(c.Dropped, func(t schedtest.Task) bool { return t.Job != d.For }) {
+		if d.For == d.Victims[0].Job || d.Action == scheduler.Consolidate || r.undecided(q) || r.mayBeHeld(q.Books, c, d.For) || slices.ContainsFunc(c.Dropped, func(t schedtest.Task) bool { return t.Job != d.For }) {
 			continue
 		}
 		if slices.ContainsFunc(c.Displacements, func(other schedtest.Displacement) bool { return other.For == d.For && other.Before != d.Before }) {

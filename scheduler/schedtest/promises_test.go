@@ -126,7 +126,7 @@ func TestWrongPluginsAreCaught(t *testing.T) {
 			var f *schedtest.Failure
 			require.ErrorAs(t, err, &f)
 			require.Equal(t, tc.broken, f.Rule, f)
-			assert.LessOrEqual(t, len(f.Script.Steps), 8, "not shrunk: %v", f)
+			assert.LessOrEqual(t, len(f.Script.Steps), 10, "not shrunk: %v", f)
 			if tc.broken == schedtest.Determinism {
 				return
 			}

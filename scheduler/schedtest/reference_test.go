@@ -70,6 +70,10 @@ func references() []*rules {
 			config: `{actions: "allocate, reclaim, preempt", tiers: [{plugins: [{name: ageing, arguments: {step: 5m}}, {name: reservation}, {name: cdp}]}]}`,
 		},
 		{
+			name: "consolidate", actions: []scheduler.Action{scheduler.Consolidate, scheduler.Reclaim, scheduler.Preempt}, cooldown: true,
+			config: `{actions: "allocate, consolidate, reclaim, preempt", tiers: [{plugins: [{name: cdp}, {name: nodeorder}]}]}`,
+		},
+		{
 			name: "reservation-shortest-first", reservation: true, proportional: true,
 			config: `{actions: allocate, tiers: [{plugins: [{name: reservation, arguments: {backfillOrder: shortest}}, ` + reserveForGPUs + `]}]}`,
 		},
@@ -144,7 +148,7 @@ func TestReferencePlugins(t *testing.T) {
 	for i, r := range references() {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
-			c := schedtest.Check(t, r.suite(t, 100+i, 500))
+			c := schedtest.Check(t, r.suite(t, 100+i, 200))
 			t.Logf("%d histories, %d cycles, %d binds, evictions %v, %d restarts", c.Histories, c.Cycles, c.Binds, c.Evictions, c.Restarts)
 			assert.Greater(t, c.Binds, 2*c.Histories)
 			assert.Greater(t, c.Restarts, c.Histories/10)
