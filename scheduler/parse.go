@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 
@@ -85,6 +86,17 @@ func (p Parsed[T]) Job(j cache.Job) (value T) {
 		return p.in(groups[0].Parsed.Values)
 	}
 	return value
+}
+
+// Groups yields the value for each of the job's groups.
+func (p Parsed[T]) Groups(j cache.Job) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, g := range jobOf(j).Groups {
+			if !yield(p.in(g.Parsed.Values)) {
+				return
+			}
+		}
+	}
 }
 
 // Shape returns the value for tasks of that shape, or zero if its key was empty.

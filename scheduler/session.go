@@ -152,3 +152,7 @@ func (t *Trial) FitsByEvicting(job cache.Job) ([]Assignment, []Victim, bool) {
 	victims := convert(answer.Victims, func(v evict.Victim) Victim { return Victim{taskView(v.Task), Action(v.Action), job} })
 	return convert(answer.Placed, assignmentView), victims, answer.Fits
 }
+
+// InWhatIf reports whether the hook is asked on behalf of a plugin's [Trial], and not of a job's own attempt.
+// That plugin has no say meanwhile, so what the hook works out with what-ifs of its own is not to be kept.
+func (s *Session) InWhatIf() bool { return s.cycle().Hooks.InWhatIf() }
