@@ -63,8 +63,8 @@ type jobSnapshot struct {
 	// spec has no groups if the job is not set.
 	spec berth.Job
 	// pending are its named tasks that the status does not have.
-	pending  []berth.Task
-	lostTask bool
+	pending   []berth.Task
+	unsettled store.Unsettled
 }
 
 func (s *Scheduler) snapshot() (*snapshot, error) {
@@ -95,7 +95,7 @@ func (s *Scheduler) snapshot() (*snapshot, error) {
 	}
 	var w statusWriter
 	for _, j := range s.store.Jobs() {
-		job := &jobSnapshot{status: w.whole(j), lostTask: j.LostTask()}
+		job := &jobSnapshot{status: w.whole(j), unsettled: j.Unsettled()}
 		if j.Presence == store.Set {
 			job.spec, job.pending = describer.Job(j), pendingNamed(j)
 		}
@@ -128,9 +128,7 @@ func (s *Scheduler) load(snap *snapshot) (err error) {
 		if err != nil {
 			return err
 		}
-		if job.lostTask {
-			j.RestoreLostTask()
-		}
+		j.RestoreUnsettled(job.unsettled)
 		if snap.restarting {
 			s.cycle.Restored(j)
 		}

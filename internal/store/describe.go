@@ -99,8 +99,13 @@ func (s *Store) RestoreForeign(tasks []ForeignTask) error {
 // Restarting reports whether the store has been restored, and has not seen a cycle since.
 func (s *Store) Restarting() bool { return s.restarting }
 
-// LostTask reports whether the job has lost a running task that no cycle has seen yet. Its status does not say.
-func (j *Job) LostTask() bool { return !j.intact && j.running > 0 && j.ShortSince.IsZero() }
+// Unsettled is what has happened to a job since the last cycle that its status does not show.
+type Unsettled struct{ intact, exitedUnset, newClaims bool }
 
-// RestoreLostTask makes [Job.LostTask] true of a restored job.
-func (j *Job) RestoreLostTask() { j.intact = false }
+// Unsettled returns that for the job.
+func (j *Job) Unsettled() Unsettled { return Unsettled{j.intact, j.exitedUnset, j.newClaims} }
+
+// RestoreUnsettled gives it to a restored copy of the job.
+func (j *Job) RestoreUnsettled(u Unsettled) {
+	j.intact, j.exitedUnset, j.newClaims = u.intact, u.exitedUnset, u.newClaims
+}

@@ -95,8 +95,13 @@ func (s *Store) weigh(j *Job, missing int) {
 		whole = 1 << (bits.Len32(uint32(whole)) - 1)
 	}
 	last := j.LastBound
-	if j.Size <= smallGang || j.newlyBound && (!j.Gang || last < s.Now.UnixMilli()) {
+	switch {
+	case j.Size <= smallGang || !j.Gang:
 		last = j.lastBind().UnixMilli()
+	case j.newlyBound && last < s.Now.UnixMilli():
+		// As far ahead again as the job is old, so that it is raised ever more seldom.
+		latest := j.lastBind()
+		last = latest.UnixMilli() + max(latest.Sub(j.Started).Milliseconds(), 0)
 	}
 	j.newlyBound = false
 	if j.Gang != gang || j.Whole != whole || j.LastBound != last {

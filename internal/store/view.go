@@ -21,19 +21,13 @@ type RoomReader struct {
 	promises         []*Task
 }
 
-// Gauge is the former name of [RoomReader].
-type Gauge = RoomReader
-
-// Room returns the vector of [RoomReader.Read].
-func (r *RoomReader) Room(n *Node, view View) Vector {
-	if len(n.Claims) == 0 && (view == Now || n.Leavers == 0) {
-		return n.Idle
-	}
-	return r.adjusted(n, view)
-}
-
 // Read returns the node's free room in a view.
-func (r *RoomReader) Read(n *Node, view View) Room { return Room{r.Room(n, view), n.Kind} }
+func (r *RoomReader) Read(n *Node, view View) Room {
+	if len(n.Claims) == 0 && (view == Now || n.Leavers == 0) {
+		return Room{n.Idle, n.Kind}
+	}
+	return Room{r.adjusted(n, view), n.Kind}
+}
 
 func (r *RoomReader) adjusted(n *Node, view View) Vector {
 	r.room = append(r.room[:0], n.Idle...)

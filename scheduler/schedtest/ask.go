@@ -72,5 +72,5 @@ func candidate(q *hook.Request, node string) hook.Candidate {
 		panic("it has no task that waits")
 	}
 	n := need(q.Store.Node(node), "node", node)
-	return hook.Candidate{Task: q.Tasks[0], Node: n, State: store.StateOf(n, store.Now, new(store.Gauge).Room(n, store.Now), 0)}
+	return hook.Candidate{Task: q.Tasks[0], Node: n, State: store.StateOf(n, store.Now, new(store.RoomReader).Read(n, store.Now).Vector, 0)}
 }
