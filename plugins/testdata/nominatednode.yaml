@@ -4,7 +4,7 @@ until: 100
 nodes: [{name: n, copies: 2, resources: {gpu: 1}}]
 jobs:
   - {name: older, resources: {gpu: 1}}
-  - {name: stuck, at: 1, grace: 1h, resources: {gpu: 1}}
+  - {name: stuck, at: 1, overstay: 1h, resources: {gpu: 1}}
   - {name: high, at: 10, priority: 1, resources: {gpu: 1}}
 expect: {binds: {high: {40: 1}}, evictions: {stuck: {10: 1}, older: {40: 1}}}
 ---
