@@ -40,6 +40,7 @@ type Plugin struct {
 	used bool
 	// supposed, unless zero, is the time as of which the plugin's own what-if judges victims.
 	supposed time.Time
+	horizon  horizon
 	keeper
 }
 
@@ -74,7 +75,7 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 	if p.fallback < 0 || p.limit < 0 {
 		return &berth.Fault{Place: "default and max", Cause: "neither may be negative"}
 	}
-	p.used, p.keeper = false, keeper{}
+	p.used, p.horizon, p.keeper = false, horizon{}, keeper{}
 	// The length belongs to the victim, so it need not split the shapes of waiting jobs.
 	p.lengths = scheduler.AddJobParseFn(r, func(m *scheduler.Metadata) (time.Duration, string) {
 		length := p.length(m)
@@ -85,7 +86,7 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 	r.AddChangeFn(p.track)
 	// A run of binds ends with its cycle, and this is asked before the next cycle or question.
 	r.AddCacheVersionFn(func(*scheduler.Session) uint64 {
-		p.forget()
+		p.keeper = keeper{}
 		return 0
 	})
 	cooling := r.For(p.hasCooldown)

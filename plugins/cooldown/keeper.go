@@ -18,44 +18,44 @@ type keeper struct {
 	// narrowed says that, for the rest of the run, only the jobs in open count.
 	narrowed bool
 	open     []cache.Job
-	memo     memo
+	// memo is nil until something has been worked out.
+	memo *memo
 }
 
 // A memo is what has been worked out about one committed state at one time.
 type memo struct {
 	revision uint64
 	now      time.Time
-	// found has the starts of the open jobs. It is nil if nothing has been worked out.
-	found map[cache.Job]*start
+	// waiting has the starts of the jobs that wait for a cooldown, once they have
+	// been walked, and walkers the jobs that asked for them.
+	waiting []*start
+	walkers map[cache.Job]bool
 	// nominated is nil until it is needed.
 	nominated []cache.Job
-	// open are the waiting jobs that have a start, once they have been walked, and walkers the jobs that asked for them.
-	open    []cache.Job
-	walkers map[cache.Job]bool
 	// starts are of the jobs that could evict the one that was judged last, in their order.
 	judged cache.Job
 	starts []*start
 }
 
-func (k *keeper) forget() {
-	if k.memo.found != nil {
-		*k = keeper{}
-	}
-}
-
-func (k *keeper) track(s *scheduler.Session, e scheduler.Event) {
-	if k.memo.found == nil {
+func (p *Plugin) track(_ *scheduler.Session, e scheduler.Event) {
+	if !p.used {
 		return
+	}
+	job, ofJob := e.Job()
+	if ofJob && job.Count(cache.Running) > 0 {
+		p.horizon.length = max(p.horizon.length, p.longest(job))
 	}
 	if e.Kind() != scheduler.TaskPlaced || e.Cause() != "bound" {
-		k.forget()
+		p.keeper = keeper{}
 		return
 	}
-	if job, _ := e.Job(); k.memo.walkers[job] {
-		k.narrowed, k.open = true, k.memo.open
+	if m := p.memo; m != nil && m.walkers[job] {
+		p.narrowed, p.open = true, nil
+		for _, st := range m.waiting {
+			p.open = append(p.open, st.job)
+		}
 	}
-	clear(k.memo.found)
-	k.memo = memo{revision: s.Revision(), now: k.memo.now, found: k.memo.found}
+	p.memo = nil
 }
 
 // startsAgainst returns the starts of the jobs that could evict a job, in their order.
@@ -64,8 +64,8 @@ func (p *Plugin) startsAgainst(s *scheduler.Session, job cache.Job) []*start {
 	if s.InWhatIf() {
 		return nil
 	}
-	if m := &p.memo; m.found == nil || m.revision != s.Revision() || !m.now.Equal(s.Now()) {
-		p.keeper = keeper{memo: memo{revision: s.Revision(), now: s.Now(), found: map[cache.Job]*start{}}}
+	if m := p.memo; m == nil || m.revision != s.Revision() || !m.now.Equal(s.Now()) {
+		p.memo = &memo{revision: s.Revision(), now: s.Now()}
 	}
 	if p.memo.judged != job {
 		s.Committed(func() { p.memo.starts = p.judge(s, job) })
@@ -76,37 +76,54 @@ func (p *Plugin) startsAgainst(s *scheduler.Session, job cache.Job) []*start {
 
 func (p *Plugin) judge(s *scheduler.Session, job cache.Job) (starts []*start) {
 	// A job that is nominated has passed already, and may have evicted for its room.
-	if job.Count(cache.Claimed) > 0 || unrivalled(s, job) {
+	if job.Count(cache.Claimed) > 0 || p.narrowed && len(p.open) == 0 || unrivalled(s, job) {
 		return nil
 	}
 	if p.memo.walkers == nil {
-		p.walk(s)
+		p.memo.waiting, p.memo.walkers = p.walk(s), map[cache.Job]bool{}
 	}
 	p.memo.walkers[job] = true
-	for _, waiting := range p.memo.open {
-		if p.couldEvict(s, waiting, job) {
-			starts = append(starts, p.memo.found[waiting])
+	for _, st := range p.memo.waiting {
+		if p.couldEvict(s, st.job, job) && p.settle(s, st) {
+			starts = append(starts, st)
 		}
 	}
 	return starts
 }
 
-func (p *Plugin) walk(s *scheduler.Session) {
+// walk returns a start, which is not yet settled, for each job that would fit by evicting a task in its cooldown.
+func (p *Plugin) walk(s *scheduler.Session) (starts []*start) {
+	if p.horizon.passed(s.Now()) {
+		return nil
+	}
 	candidates := s.WaitingClasses()
 	if p.narrowed {
 		candidates = slices.Values(p.open)
 	}
-	var open []cache.Job
-	for waiting := range candidates {
-		if waiting.Missing() == 0 {
+	for job := range candidates {
+		if job.Missing() == 0 {
 			continue
 		}
-		if st := p.findStart(s, waiting); st != nil {
-			p.memo.found[waiting] = st
-			open = append(open, waiting)
+		if st := p.findStart(s, job); st != nil {
+			starts = append(starts, st)
 		}
 	}
-	p.memo.open, p.memo.walkers = open, map[cache.Job]bool{}
+	return starts
+}
+
+// A horizon is a time by which every running task's cooldown has ended.
+type horizon struct {
+	end time.Time
+	// length is the longest cooldown of the tasks that have changed since end was worked out. None began in the future.
+	length time.Duration
+}
+
+func (h *horizon) passed(now time.Time) bool {
+	if end := now.Add(h.length); h.length > 0 && end.After(h.end) {
+		h.end = end
+	}
+	h.length = 0
+	return h.end.IsZero() || !now.Before(h.end)
 }
 
 // unrivalled reports whether no waiting job has a higher priority, and no other quota could reclaim from the job.

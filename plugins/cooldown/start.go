@@ -11,7 +11,10 @@ import (
 // A start is the time that a waiting job keeps: the earliest at which it would fit, as cooldowns end.
 type start struct {
 	job cache.Job
-	at  time.Time
+	// cheapest is its plan if no task had a cooldown.
+	cheapest plan
+	// at is zero until the start is settled.
+	at time.Time
 	// outranked are the claims that it would take.
 	outranked []cache.Task
 	// tasks and victims are those of one plan that works then, by node.
@@ -53,13 +56,29 @@ func (p *Plugin) suppose(s *scheduler.Session, st *start, at time.Time, change f
 	return found
 }
 
-// findStart returns the job's start, or nil if it waits for no cooldown. It runs on the committed state.
+// findStart returns a start if the job's cheapest plan takes a task that is in its cooldown. It runs on the committed state.
 func (p *Plugin) findStart(s *scheduler.Session, job cache.Job) *start {
 	st := &start{job: job, outranked: p.claimsBelow(s, job)}
-	best := p.suppose(s, st, s.Now().Add(math.MaxInt64), nil)
-	if !best.at.After(s.Now()) || p.suppose(s, st, s.Now(), nil).fits() {
+	st.cheapest = p.suppose(s, st, s.Now().Add(math.MaxInt64), nil)
+	if !st.cheapest.at.After(s.Now()) {
 		return nil
 	}
+	return st
+}
+
+// settle finds the earliest plan, once, and reports whether the job must wait for it. It runs on the committed state.
+func (p *Plugin) settle(s *scheduler.Session, st *start) bool {
+	if st.at.IsZero() {
+		st.record(p.earliest(s, st))
+	}
+	return st.at.After(s.Now())
+}
+
+func (p *Plugin) earliest(s *scheduler.Session, st *start) plan {
+	if now := p.suppose(s, st, s.Now(), nil); now.fits() {
+		return now
+	}
+	best := st.cheapest
 	// The job fits at best.at and not at tooSoon. Each round ends the search, or halves the time between them.
 	for tooSoon := s.Now(); ; {
 		sooner := p.suppose(s, st, best.at.Add(-1), nil)
@@ -74,8 +93,7 @@ func (p *Plugin) findStart(s *scheduler.Session, job cache.Job) *start {
 			tooSoon = middle
 		}
 	}
-	st.record(best)
-	return st
+	return best
 }
 
 func (st *start) record(best plan) {

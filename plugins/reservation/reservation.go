@@ -156,11 +156,11 @@ func (p *Plugin) filterFor(s *scheduler.Session, h *hold, c scheduler.Candidate)
 	if _, needed := h.witness[c.Node]; !needed {
 		return scheduler.Allow
 	}
-	switch {
-	case p.stillFits(s, h, func(t *scheduler.Trial) { t.Place(c.Task, c.Node) }):
-		return scheduler.Allow
-	case !c.Later && h.unseats(s, c.Task.Shape(), c.Node):
+	if !c.Later && h.unseats(s, c.Task.Shape(), c.Node) {
 		return p.refuseSeat(h)
+	}
+	if p.stillFits(s, h, func(t *scheduler.Trial) { t.Place(c.Task, c.Node) }) {
+		return scheduler.Allow
 	}
 	return h.refusal()
 }
