@@ -1,10 +1,7 @@
 package store
 
 import (
-	"cmp"
 	"iter"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -57,6 +54,7 @@ type Job struct {
 	newClaims, newlyBound bool
 	standIns              *standIns
 	tookFrom              *taken
+	directory             *directory
 	parts                 *parts
 	rules                 *Rules
 	// class and inClass are the job's place in [demands].
@@ -137,36 +135,14 @@ type Standing struct {
 	DepartedByGroup map[string]int
 }
 
-// A Group is those tasks of a job that are alike.
-type Group struct {
-	Name string
-	// Shape is nil for a group that the job no longer has, or does not have yet.
-	Shape               *Shape
-	Labels, Annotations map[string]string
-	Parsed              *Parsed
-	// Tasks are sorted by the length of their ID, then by ID, which puts counted ones in order.
-	Tasks []*Task
-	// In counts the tasks in each phase, trials included.
-	In    [phases]int32
-	rules *Rules
-	// size counts the tasks that the job wants or has finished.
-	size, minAvailable int32
-	// waitingFrom is an index below which no task is pending or claimed.
-	waitingFrom int32
-	count       int32
-	grace       time.Duration
-}
-
 // Job returns the named job, or nil.
 func (s *Store) Job(name string) *Job { return s.jobs.byName[name] }
 
 // Jobs returns every job by name. The caller must not change the map.
 func (s *Store) Jobs() map[string]*Job { return s.jobs.byName }
 
-// ClaimedAt returns the time of the oldest of the job's claims, of which it must have one.
-func (j *Job) ClaimedAt() time.Time {
-	return slices.MinFunc(j.Claims, func(a, b *Task) int { return a.Since.Compare(b.Since) }).Since
-}
+// ClaimedAt returns the time of the first of the job's claims, of which it must have one.
+func (j *Job) ClaimedAt() time.Time { return j.Claims[0].Since }
 
 // Tasks yields all of the job's tasks.
 func (j *Job) Tasks() iter.Seq[*Task] {
@@ -179,61 +155,4 @@ func (j *Job) Tasks() iter.Seq[*Task] {
 			}
 		}
 	}
-}
-
-// Task returns the job's task of that ID, or nil.
-func (j *Job) Task(id string) *Task {
-	for _, g := range j.Groups {
-		if i, ok := g.find(id); ok {
-			return g.Tasks[i]
-		}
-	}
-	return nil
-}
-
-func (j *Job) group(name string) *Group {
-	for _, g := range j.Groups {
-		if g.Name == name {
-			return g
-		}
-	}
-	return nil
-}
-
-// CompareIDs orders the IDs of a group's tasks.
-func CompareIDs(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
-
-func (g *Group) find(id string) (int, bool) {
-	return slices.BinarySearchFunc(g.Tasks, id, func(t *Task, id string) int { return CompareIDs(t.ID, id) })
-}
-
-func (g *Group) insert(t *Task) {
-	i, _ := g.find(t.ID)
-	g.Tasks, g.waitingFrom = slices.Insert(g.Tasks, i, t), min(g.waitingFrom, int32(i))
-}
-
-func (g *Group) remove(t *Task) {
-	i, _ := g.find(t.ID)
-	g.waitingFrom = min(g.waitingFrom, int32(i))
-	if i >= len(g.Tasks)/2 {
-		g.Tasks = slices.Delete(g.Tasks, i, i+1)
-		return
-	}
-	// Tasks tend to go in order, so closing the gap from the front moves none.
-	copy(g.Tasks[1:], g.Tasks[:i])
-	g.Tasks[0], g.Tasks = nil, g.Tasks[1:]
-}
-
-// AppendUnplaced appends the first tasks that wait for a node, up to a limit.
-func (g *Group) AppendUnplaced(list []*Task, limit int) []*Task {
-	for _, t := range g.Tasks[g.waitingFrom:] {
-		if limit == 0 {
-			break
-		}
-		if t.Phase <= Claimed {
-			list = append(list, t)
-			limit--
-		}
-	}
-	return list
 }

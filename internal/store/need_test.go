@@ -60,3 +60,19 @@ func TestAGroupWithTooFewTasksIsIncomplete(t *testing.T) {
 	f.RemoveTask("j", "z")
 	assert.True(t, j.Ready(), "a leader that has finished still counts")
 }
+
+func TestAJobOfManyGroupsFindsItsTasks(t *testing.T) {
+	f := newFixture(t)
+	spec := berth.Job{Name: "j", Groups: make([]berth.Group, 2*manyGroups)}
+	j := f.set(spec)
+	for _, group := range []string{"3", "12"} {
+		assert.NoError(t, f.SetTask(&berth.Task{Job: "j", Group: group, ID: "moves"}))
+		assert.Equal(t, group, j.Task("moves").Group.Name)
+	}
+	assert.NoError(t, f.SetTask(&berth.Task{Job: "j", ID: "removed"}))
+	f.RemoveTask("j", "removed")
+	assert.Nil(t, j.Task("removed"))
+	spec.Groups = spec.Groups[:manyGroups]
+	f.set(spec)
+	assert.Nil(t, j.Task("moves"), "it went with its group")
+}

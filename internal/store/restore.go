@@ -78,7 +78,7 @@ func (s *Store) restored(j *Job, stored StoredTask) (*Task, error) {
 	g := j.group(stored.Group)
 	if g == nil {
 		g = &Group{Name: stored.Group, Parsed: unparsed}
-		j.Groups = append(j.Groups, g)
+		j.addGroup(g)
 	}
 	t := &Task{ID: stored.ID, Job: j, Group: g, Shape: shape, Record: stored.Record}
 	if t.Phase != Finished {

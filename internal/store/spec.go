@@ -216,7 +216,7 @@ func (s *Store) regroup(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Pars
 			groups, surplus = append(groups, g), append(surplus, g.Tasks...)
 		}
 	}
-	j.Groups = groups
+	j.Groups, j.directory = groups, nil
 	return surplus
 }
 
