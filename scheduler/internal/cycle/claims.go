@@ -127,8 +127,11 @@ func (c *claims) suspect(j *store.Job) {
 
 // suspectFor has the claims reviewed that an event could make impossible to meet.
 func (c *claims) suspectFor(e *store.Event) {
-	if e.Job != nil && len(e.Job.Claims) > 0 {
-		c.suspect(e.Job)
+	if j := e.Job; j != nil && len(j.Claims) > 0 {
+		// Claims ahead are judged by room alone, of which a task that exits takes none.
+		if handsOver := e.Kind == store.TaskGone && j.Ahead() > 0; !handsOver || c.config.Exhaustive {
+			c.suspect(j)
+		}
 	}
 	if e.Node != nil {
 		all := !keepsRoom(e) || len(c.Hooks.CachedFilters) > 0 || c.config.Exhaustive
