@@ -34,12 +34,15 @@ type holder struct {
 
 // boundOn returns a cost that the pool's victims on a node cannot beat. It is false if none make room there.
 func (s *search) boundOn(n *store.Node, shape *store.Shape) (cost, bool) {
+	if crowded(s.store, n) {
+		return crowdedBound, couldHold(n, shape)
+	}
 	bound, ok := s.bounder.bound(n, shape, s.rule, s.inReach, s.store.Now.UnixMilli())
 	bound.lost = max(bound.lost, 0)
 	return bound, ok
 }
 
-// bound is false if no victims among those covered make room for the shape. As time passes it only grows, and lost at least as fast.
+// bound is false if no victims among those covered make room for the shape. As time passes it only grows.
 func (b *bounder) bound(n *store.Node, shape *store.Shape, r rule, covered func(*store.Task) bool, now int64) (cost, bool) {
 	if !b.gather(n, shape, r, covered) {
 		return cost{}, false
@@ -86,8 +89,11 @@ func (h *holder) price(now int64, r rule) {
 // gather lists what is lacking and who holds it, and reports whether anybody does.
 func (b *bounder) gather(n *store.Node, shape *store.Shape, r rule, covered func(*store.Task) bool) bool {
 	b.holders, b.frees, b.lacking = b.holders[:0], b.frees[:0], b.lacking[:0]
+	if !couldHold(n, shape) {
+		return false
+	}
 	first := slices.IndexFunc(n.Tasks, covered)
-	if first < 0 || !couldHold(n, shape) {
+	if first < 0 {
 		return false
 	}
 	b.lacking = b.reader.Read(n, store.Later).Lacking(b.lacking, shape)

@@ -55,8 +55,8 @@ type frontier struct {
 	// began is the first node that the last pass cleared, and barred are those that passes must leave alone.
 	began  *store.Node
 	barred []*store.Node
-	// met counts the nodes that the feed has given, for the choice of the next feed.
-	met   int
+	// read counts the feed's entries. index is the one that a walk may give way to, or nil.
+	read  int
 	index *index
 	walk  walk
 	climb climb
@@ -68,7 +68,7 @@ func (f *frontier) open(s *search, t *store.Task) {
 		f.catchUp()
 	} else {
 		f.close()
-		f.search, f.shape, f.opened, f.met = s, t.Shape, f.clock, 0
+		f.search, f.shape, f.opened, f.read = s, t.Shape, f.clock, 0
 		f.stamps = append(f.stamps, make([]uint64, len(s.store.Slots)-len(f.stamps))...)
 		f.chooseFeed()
 	}
@@ -112,22 +112,30 @@ func (f *frontier) chooseFeed() {
 		return
 	}
 	f.index = s.indexes.of(s, f.shape)
-	if f.index != nil && f.index.pays(s.store) {
-		s.indexes.refresh(s, f.index)
-		f.climb.start(f.index, s.store)
-		f.feed = &f.climb
-		return
+	if !f.switchToIndex() {
+		f.walk.start(s)
+		f.feed = &f.walk
 	}
-	f.walk.start(s)
-	f.feed = &f.walk
 }
 
-func (f *frontier) close() {
-	if f.shape == nil {
-		return
+// switchToIndex makes the index the feed, if there is one and that pays by now.
+func (f *frontier) switchToIndex() bool {
+	s := f.search
+	if f.index == nil || !f.index.pays(s.store, max(f.read, firstLook)) {
+		return false
 	}
+	s.indexes.refresh(s, f.index)
+	f.climb.start(f.index, s.store)
+	f.feed, f.index = &f.climb, nil
+	return true
+}
+
+// firstLook is how many tasks a walk is taken to read at least.
+const firstLook = 4
+
+func (f *frontier) close() {
 	if f.index != nil {
-		f.index.used(f.search.store, f.feed == feed(&f.walk), f.met)
+		f.index.walked += f.read
 	}
 	f.shape, f.feed, f.index = nil, nil, nil
 	f.heap, f.later, f.stale = f.heap[:0], f.later[:0], f.stale[:0]
@@ -169,8 +177,11 @@ func (f *frontier) next(promising func(entry) bool) (entry, bool) {
 		}
 		f.feed.advance()
 		if f.stamps[floor.node.Slot] <= f.opened {
-			f.met++
 			f.meet(floor.node)
+		}
+		f.read++
+		if f.read > firstLook && f.read&(f.read-1) == 0 {
+			f.switchToIndex()
 		}
 	}
 }
@@ -223,14 +234,11 @@ func (w *walk) start(s *search) {
 }
 
 func (w *walk) first() (entry, bool) {
-	s := w.search
-	for t := w.merge.first(); t != nil; t = w.merge.first() {
-		if s.frontier.stamps[t.Node.Slot] <= s.frontier.opened {
-			return entry{cost: cost{importance: s.rule.importance(t.Job), count: 1, lost: ranFor(t, s.store.Now)}, node: t.Node}, true
-		}
-		w.merge.advance()
+	s, t := w.search, w.merge.first()
+	if t == nil {
+		return entry{}, false
 	}
-	return entry{}, false
+	return entry{cost: cost{importance: s.rule.importance(t.Job), count: 1, lost: ranFor(t, s.store.Now)}, node: t.Node}, true
 }
 
 func (w *walk) advance() { w.merge.advance() }

@@ -1,6 +1,7 @@
 package evict
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/berth/berth/internal/heap"
@@ -13,7 +14,7 @@ const (
 	maxBytes = 720 << 20
 	// fewTasks is the size of a pool that is quicker to read than to index.
 	fewTasks = 64
-	// maxAge is after how many milliseconds the bounds have fallen too far behind the costs.
+	// maxAge is for how many milliseconds an index is kept whose bounds fall behind the costs.
 	maxAge = longRun / 16
 )
 
@@ -39,14 +40,14 @@ type index struct {
 	heap    []indexed
 	at      []int32
 	version uint64
-	// refreshed is when any bound was last worked out, and rebuilt when all were, in milliseconds.
-	refreshed, rebuilt int64
-	// searched is the store's version after the last search, and walked the nodes that the last walk met.
-	searched uint64
-	walked   int
+	// Its floors hold from refreshed until expires, in milliseconds.
+	refreshed, expires int64
+	// walked counts the tasks that walks have read since it was last refreshed.
+	walked int
 }
 
-// indexed is an entry of an index. The time of its bound is taken off cost.lost, so that with any later time added it is still a floor.
+// indexed is an entry of an index. Its cost.lost is that of time zero, as if it grew by count
+// for each millisecond, so that the order never changes. It does if each victim is one task that weighs one job.
 type indexed struct {
 	cost cost
 	name string
@@ -73,40 +74,36 @@ func (xs *indexes) of(s *search, shape *store.Shape) *index {
 	return x
 }
 
-// pays reports whether fewer nodes have changed since the last search than a walk is likely to meet.
-func (x *index) pays(s *store.Store) bool {
-	changed := 0
-	for n := s.Newest; n != nil && n.Version > x.searched && 2*changed < x.walked; n = n.Older {
-		changed++
+// pays reports whether bringing the index up to date costs no more than a
+// few times what this walk has read so far, or a part of what earlier ones have.
+func (x *index) pays(s *store.Store, read int) bool {
+	credit := 4*read + x.walked/4
+	if x.expired(s.Now.UnixMilli()) {
+		return len(s.Slots) <= credit
 	}
-	return 2*changed < x.walked
+	for n := s.Newest; n != nil && n.Version > x.version && credit >= 0; n = n.Older {
+		credit--
+	}
+	return credit >= 0
 }
 
-func (x *index) used(s *store.Store, walked bool, met int) {
-	x.searched = s.Version()
-	if walked {
-		x.walked = met
-	}
+func (x *index) expired(now int64) bool {
+	return x.version == 0 || now < x.refreshed || now > x.expires
 }
 
 // refresh works out the bounds of the nodes that have changed.
 func (xs *indexes) refresh(s *search, x *index) {
-	before := x.bytes()
-	shared, _ := s.rule.shared()
-	covered := func(t *store.Task) bool { return covers(shared, t) }
+	before, now := x.bytes(), s.store.Now.UnixMilli()
+	if x.expired(now) {
+		x.version, x.expires = 0, math.MaxInt64
+	}
 	order := heap.Order[indexed]{
 		Less:  func(a, b indexed) bool { return a.before(&b) },
 		Moved: func(e indexed, i int) { x.at[e.slot] = int32(i + 1) },
 	}
-	now := s.store.Now.UnixMilli()
-	if now < x.refreshed || now-x.rebuilt > maxAge {
-		x.version, x.rebuilt = 0, now
-	}
-	x.refreshed = now
 	x.at = append(x.at, make([]int32, len(s.store.Slots)-len(x.at))...)
 	for n := s.store.Newest; n != nil && n.Version > x.version; n = n.Older {
-		c, ok := s.bounder.bound(n, x.key.shape, shared, covered, now)
-		c.lost -= now
+		c, ok := x.floor(s, n, now)
 		switch i := int(x.at[n.Slot]) - 1; {
 		case ok && i < 0:
 			order.Push(&x.heap, indexed{c, n.Name, n.Slot})
@@ -118,10 +115,37 @@ func (xs *indexes) refresh(s *search, x *index) {
 			x.at[n.Slot] = 0
 		}
 	}
-	x.version = s.store.Version()
+	x.version, x.refreshed, x.walked = s.store.Version(), now, 0
 	if more := x.bytes() - before; more != 0 {
 		xs.recent.Weigh(x.key, more)
 	}
+}
+
+// floor returns a node's bound as it is indexed, and brings the index's expiry forward to when that falls behind.
+func (x *index) floor(s *search, n *store.Node, now int64) (cost, bool) {
+	shared, _ := s.rule.shared()
+	if crowded(s.store, n) {
+		return cost{importance: crowdedBound.importance}, couldHold(n, x.key.shape)
+	}
+	c, ok := s.bounder.bound(n, x.key.shape, shared, func(t *store.Task) bool { return covers(shared, t) }, now)
+	if !ok {
+		return c, false
+	}
+	at := now
+	for i := range s.bounder.holders {
+		h := &s.bounder.holders[i]
+		steady := h.started + longRun
+		if h.count > 1 || h.task.Job.Whole > 1 {
+			steady = now
+		}
+		x.expires = min(x.expires, max(steady, now+maxAge))
+		if h.count > 1 {
+			// Its loss grows more slowly than its count says, so the floor must be low enough to last.
+			at = now + maxAge
+		}
+	}
+	c.lost -= c.count * at
+	return c, true
 }
 
 func (x *index) bytes() int { return cap(x.heap)*int(unsafe.Sizeof(indexed{})) + 4*len(x.at) }
@@ -156,7 +180,7 @@ func (c *climb) first() (entry, bool) {
 	}
 	top := &c.index.heap[c.rest[0]]
 	floor := top.cost
-	floor.lost += c.store.Now.UnixMilli()
+	floor.lost += floor.count * c.store.Now.UnixMilli()
 	return entry{cost: floor, name: top.name, node: c.store.Slots[top.slot]}, true
 }
 

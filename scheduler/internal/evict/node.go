@@ -24,9 +24,15 @@ type option struct {
 // optionOn finds the victims for a task on an entry's node, and leaves the trial as it was.
 func (s *search) optionOn(e entry, t *store.Task) option {
 	s.ask.Meter.Spend(1)
+	c := clearing{search: s, node: e.node, task: t}
+	if crowded(s.store, e.node) {
+		if o := c.firstAlone(); o.node != nil {
+			o.cost.dislike, o.swayed = e.cost.dislike, c.swayed
+			return o
+		}
+	}
 	// A copy, since a filter's what-ifs reorder the node's own list.
 	s.candidates = append(s.candidates[:0], e.node.Tasks...)
-	c := clearing{search: s, node: e.node, task: t}
 	// Plugins are asked only about victims that could make room.
 	if !c.narrow(s.inReach) || !c.narrow(s.allowed) || !c.narrow(s.mayGoNext) {
 		return option{}
