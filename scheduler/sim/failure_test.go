@@ -32,6 +32,18 @@ func TestAJobThatGivesUpStopsItsOtherTasksAndWaitsNoMore(t *testing.T) {
 	assert.Equal(t, []string{`the crash of task "j-1" at 20s does nothing: the task is on no node`}, r.Warnings)
 }
 
+func TestAGangThatRestartsTogetherIsDoneOnlyWhenAllHaveFinishedAgain(t *testing.T) {
+	gang := job("j", 2, 0, 10*s)
+	gang.RestartTogether, gang.MinAvailable = true, 1
+	for _, loss := range []sim.Event{{At: 15 * s, CrashTask: "j-1"}, {At: 15 * s, RemoveNode: "a"}} {
+		log, r := run(t, &sim.Workload{
+			Nodes: []berth.Node{node("a", 1)}, Jobs: []sim.Job{gang}, Events: []sim.Event{loss, {At: 15 * s, SetNode: new(node("a", 1))}},
+		})
+		assert.Equal(t, 4, r.Binds, log)
+		assert.Equal(t, 35*s, r.Jobs[0].Finished, log)
+	}
+}
+
 func TestAJobThatFailsForEverDoesNotSettle(t *testing.T) {
 	crashing, refused := job("j", 1, 0, sim.Forever), job("j", 1, 0, sim.Forever)
 	crashing.CrashAfter, refused.FailBinds = new(0*s), true

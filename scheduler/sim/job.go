@@ -25,8 +25,8 @@ type jobState struct {
 type groupState struct {
 	// held is the seconds that its tasks have run, and lost the part that evictions ended.
 	held, lost float64
-	// short is as for the job.
-	short int32
+	// short is as for the job, and finished counts the tasks that have.
+	short, finished int32
 }
 
 func (s *simulation) group(t *task) *groupState {
@@ -64,7 +64,11 @@ func (s *simulation) retire(job int32) {
 
 // count adds a task to those that count toward its job's minimum, or with -1 takes it away.
 func (s *simulation) count(t *task, change int32) {
-	job, group := &s.jobs[t.Notes.job], s.group(t)
+	s.countIn(t.Notes.job, s.group(t), change)
+}
+
+func (s *simulation) countIn(index int32, group *groupState, change int32) {
+	job := &s.jobs[index]
 	if group.short > 0 {
 		job.groupsShort--
 	}
@@ -73,7 +77,21 @@ func (s *simulation) count(t *task, change int32) {
 	if group.short > 0 {
 		job.groupsShort++
 	}
-	s.clockQueue(t.Notes.job)
+	s.clockQueue(index)
+}
+
+// noteLoss follows a task's exit that nobody asked for. If its gang restarts together, the tasks that have finished run again.
+func (s *simulation) noteLoss(t *task) {
+	job := t.Notes.job
+	if t.Notes.stopped || !s.workload.Jobs[job].RestartTogether {
+		return
+	}
+	for i := range s.workload.Jobs[job].Groups {
+		group := &s.groups[s.jobs[job].firstGroup+i]
+		s.jobs[job].unfinished += group.finished
+		s.countIn(job, group, -group.finished)
+		group.finished = 0
+	}
 }
 
 // clockQueue starts or stops the clock of a job's time below its minimum.

@@ -142,6 +142,7 @@ func (s *simulation) exit(t *task) {
 }
 
 func (s *simulation) leave(t *task) {
+	s.noteLoss(t)
 	s.stop(t)
 	s.clearTimer(t)
 	s.touch(t.Notes.job)
@@ -152,6 +153,7 @@ func (s *simulation) finish(t *task) {
 	s.clearTimer(t)
 	s.group(t).held += d.Ran.Seconds()
 	job := t.Notes.job
+	s.group(t).finished++
 	s.jobs[job].unfinished--
 	if s.jobs[job].unfinished == 0 {
 		s.result.Jobs[job].Finished = s.now

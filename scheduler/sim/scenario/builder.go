@@ -44,6 +44,10 @@ func (b *builder) spendCopies(v value, copies int, total *int64, limit int64, wh
 }
 
 func (b *builder) spendBytes(v value, copies int) {
+	if copies == single {
+		// The limits on the file bound it.
+		return
+	}
 	b.spend(v, &b.copiedBytes, howMany(copies)*v.Extent().Bytes, maxCopiedBytes, "bytes, with its copies written out,")
 }
 
