@@ -7,13 +7,6 @@ import "slices"
 // quota's sums, but in no group and in no count by phase. The task takes the claim
 // over when it exits. A named task is gone then, so a new one of its group does.
 
-// standIns is what a job has while it has claims ahead.
-type standIns struct {
-	count int
-	// orphans stand for named tasks that have gone.
-	orphans []*Task
-}
-
 // ClaimAhead promises a placed task room for its next run.
 func (s *Store) ClaimAhead(t *Task, at Spot, cause string) *Task {
 	standIn := &Task{ID: t.ID, Job: t.Job, Group: t.Group, Shape: t.Group.Shape, Node: at.Node, Devices: at.Devices}
@@ -26,15 +19,12 @@ func (s *Store) ClaimAhead(t *Task, at Spot, cause string) *Task {
 // addStandIn puts a stand-in on the books. The task that it stands for is nil if that has gone.
 func (s *Store) addStandIn(standIn, t *Task) {
 	j := standIn.Job
-	if j.standIns == nil {
-		j.standIns = &standIns{}
-	}
-	j.standIns.count++
+	j.rare().standIns++
 	standIn.IsStandIn = true
 	if t != nil {
 		standIn.rare().partner, t.rare().partner = t, standIn
 	} else {
-		j.standIns.orphans = append(j.standIns.orphans, standIn)
+		j.more.orphans = append(j.more.orphans, standIn)
 	}
 	s.enter(standIn)
 }
@@ -47,18 +37,18 @@ func (s *Store) removeStandIn(standIn *Task) {
 	}
 	standIn.Phase, standIn.Node, standIn.Nominated = Pending, nil, nil
 	j := standIn.Job
-	j.standIns.count--
-	if j.standIns.count == 0 {
-		j.standIns = nil
+	j.more.standIns--
+	if j.more.standIns == 0 {
+		j.more.orphans = nil
 	}
 }
 
 // Ahead counts the job's claims that stand-ins hold.
 func (j *Job) Ahead() int {
-	if j.standIns == nil {
+	if j.more == nil {
 		return 0
 	}
-	return j.standIns.count
+	return j.more.standIns
 }
 
 // StandsFor returns the leaving task that a stand-in holds room for, or nil if that has gone or t is no stand-in.
@@ -97,12 +87,12 @@ func (s *Store) orphan(standIn *Task) {
 		s.handOver(standIn, g.Tasks[slices.IndexFunc(g.Tasks, func(t *Task) bool { return t.Phase == Pending })])
 		return
 	}
-	j.standIns.orphans = append(j.standIns.orphans, standIn)
+	j.more.orphans = append(j.more.orphans, standIn)
 }
 
 // inherit gives a named task that is pending the earliest orphaned claim of its group, if there is one.
 func (s *Store) inherit(t *Task) {
-	all := t.Job.standIns
+	all := t.Job.more
 	if all == nil || t.Phase != Pending {
 		return
 	}
@@ -121,7 +111,7 @@ func (s *Store) inherit(t *Task) {
 
 // eachStandIn calls fn for each of the job's stand-ins.
 func (j *Job) eachStandIn(fn func(*Task)) {
-	if j.standIns == nil {
+	if j.Ahead() == 0 {
 		return
 	}
 	for _, t := range j.Claims {

@@ -14,18 +14,12 @@ type takings struct {
 	previewing bool
 }
 
-// taken is the names of the jobs that one has taken from. The first sorted of them are in order and distinct.
-type taken struct {
-	names  []string
-	sorted int
-}
-
 // NoteTaking records that a job has evicted another's task, or outranked its claim.
 func (s *Store) NoteTaking(taker, from *Job) {
 	if taker == from {
 		return
 	}
-	if t := taker.tookFrom; t != nil && t.names[len(t.names)-1] == from.Name {
+	if taker.hasTaken() && taker.more.tookFrom[len(taker.more.tookFrom)-1] == from.Name {
 		return
 	}
 	s.RestoreTakings(taker, []string{from.Name})
@@ -37,30 +31,32 @@ func (s *Store) RestoreTakings(taker *Job, from []string) {
 	if len(from) == 0 {
 		return
 	}
-	if taker.tookFrom == nil {
-		taker.tookFrom = &taken{}
+	if !taker.hasTaken() {
 		s.takers = append(s.takers, taker)
 	}
-	taker.tookFrom.names = append(taker.tookFrom.names, from...)
+	more := taker.rare()
+	more.tookFrom = append(more.tookFrom, from...)
 }
+
+func (j *Job) hasTaken() bool { return j.more != nil && j.more.tookFrom != nil }
 
 // TookFrom returns the names of the jobs that this one has taken from since demand last changed, in order.
 func (j *Job) TookFrom() []string {
-	t := j.tookFrom
+	t := j.more
 	if t == nil {
 		return nil
 	}
-	if t.sorted < len(t.names) {
-		slices.Sort(t.names)
-		t.names = slices.Compact(t.names)
-		t.sorted = len(t.names)
+	if t.sorted < len(t.tookFrom) {
+		slices.Sort(t.tookFrom)
+		t.tookFrom = slices.Compact(t.tookFrom)
+		t.sorted = len(t.tookFrom)
 	}
-	return t.names
+	return t.tookFrom
 }
 
 // HasTaken reports whether a has taken from b, directly or through others. It costs nothing if a has taken from none.
 func (s *Store) HasTaken(a, b *Job) bool {
-	if a.tookFrom == nil || s.previewing {
+	if !a.hasTaken() || s.previewing {
 		return false
 	}
 	seen := map[*Job]bool{a: true}
@@ -70,7 +66,7 @@ func (s *Store) HasTaken(a, b *Job) bool {
 			return true
 		}
 		for _, name := range names {
-			if j := s.Job(name); j != nil && j.tookFrom != nil && !seen[j] {
+			if j := s.Job(name); j != nil && j.hasTaken() && !seen[j] {
 				seen[j], next = true, append(next, j)
 			}
 		}
@@ -84,7 +80,7 @@ func (s *Store) forgetTakings() {
 		return
 	}
 	for _, j := range s.takers {
-		j.tookFrom = nil
+		j.more.tookFrom, j.more.sorted = nil, 0
 		if j.Presence != Gone {
 			s.emitJob(Noted, j)
 		}

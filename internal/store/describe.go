@@ -103,9 +103,14 @@ func (s *Store) Restarting() bool { return s.restarting }
 type Unsettled struct{ intact, exitedUnset, newClaims bool }
 
 // Unsettled returns that for the job.
-func (j *Job) Unsettled() Unsettled { return Unsettled{j.intact, j.exitedUnset, j.newClaims} }
+func (j *Job) Unsettled() Unsettled {
+	return Unsettled{j.intact, j.more != nil && j.more.exitedUnset, j.newClaims}
+}
 
 // RestoreUnsettled gives it to a restored copy of the job.
 func (j *Job) RestoreUnsettled(u Unsettled) {
-	j.intact, j.exitedUnset, j.newClaims = u.intact, u.exitedUnset, u.newClaims
+	j.intact, j.newClaims = u.intact, u.newClaims
+	if u.exitedUnset {
+		j.rare().exitedUnset = true
+	}
 }

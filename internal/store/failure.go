@@ -154,7 +154,9 @@ func (s *Store) crash(t *Task, message string) {
 		}
 	}
 	// What a restored job wants done is known only once the host has set it.
-	j.exitedUnset = j.Presence == Restored
+	if j.Presence == Restored {
+		j.rare().exitedUnset = true
+	}
 	if j.restartsTogether && !j.Failed() {
 		s.restartGang(j, t)
 	}

@@ -37,7 +37,7 @@ type directory struct {
 }
 
 func (j *Job) lookUp() *directory {
-	if j.directory == nil {
+	if j.directory() == nil {
 		d := &directory{map[string]*Group{}, map[string]*Task{}}
 		for _, g := range j.Groups {
 			d.groups[g.Name] = g
@@ -45,15 +45,29 @@ func (j *Job) lookUp() *directory {
 		for t := range j.Tasks() {
 			d.tasks[t.ID] = t
 		}
-		j.directory = d
+		j.rare().directory = d
 	}
-	return j.directory
+	return j.more.directory
+}
+
+// directory returns the job's directory, or nil if it has none at present.
+func (j *Job) directory() *directory {
+	if j.more == nil {
+		return nil
+	}
+	return j.more.directory
+}
+
+func (j *Job) dropDirectory() {
+	if j.more != nil {
+		j.more.directory = nil
+	}
 }
 
 func (j *Job) addGroup(g *Group) {
 	j.Groups = append(j.Groups, g)
-	if j.directory != nil {
-		j.directory.groups[g.Name] = g
+	if d := j.directory(); d != nil {
+		d.groups[g.Name] = g
 	}
 }
 
@@ -93,7 +107,7 @@ func (g *Group) find(id string) (int, bool) {
 }
 
 func (g *Group) insert(t *Task) {
-	if d := t.Job.directory; d != nil {
+	if d := t.Job.directory(); d != nil {
 		d.tasks[t.ID] = t
 	}
 	i, _ := g.find(t.ID)
@@ -101,7 +115,7 @@ func (g *Group) insert(t *Task) {
 }
 
 func (g *Group) remove(t *Task) {
-	if d := t.Job.directory; d != nil {
+	if d := t.Job.directory(); d != nil {
 		delete(d.tasks, t.ID)
 	}
 	i, _ := g.find(t.ID)

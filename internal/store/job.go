@@ -5,71 +5,93 @@ import (
 	"time"
 )
 
-// A Job is a job with its tasks.
+// A Job is a job with its tasks. What every attempt reads comes first, to share few cache lines.
 type Job struct {
-	// Priority is what the job may preempt with. Rank adds its points: that is its
-	// place in the queue, and what another's priority must be above to preempt it.
-	Priority, Rank int
-	Standing
-	Name        string
-	Quota       *Quota
-	Groups      []*Group
+	Name   string
+	Quota  *Quota
+	Groups []*Group
+	// Claims are the job's committed claims, in the order in which they were placed.
+	Claims []*Task
+	// Size counts the tasks that the job wants or has finished.
+	Size int
+	// In counts the tasks in each phase, trials included.
+	In [phases]int32
+	// running is In[Running] without trials.
+	running int32
+	// unconfirmed counts those of them whose bind could still fail.
+	unconfirmed  int32
+	minAvailable int32
+	// Book is for the cycle's own use.
+	Book Book
+
+	Presence    Presence
 	Preemptible bool
 	Suspended   bool
-	Presence    Presence
-	// Gang says that several tasks are running. If so, at least Whole go when
-	// one is evicted, and none of their bind times in milliseconds is above
-	// LastBound. All three are as of the last [Store.Settle].
+	// halted says that the job is suspended or has failed.
+	halted bool
+	// hasRoles says that a group has a minimum, and hasRules that the job or a group has rules.
+	hasRoles, hasRules bool
+	// Gang says that several tasks are running, as of the last [Store.Settle].
 	Gang bool
 	// HasExtras says that the job is preemptible and runs above its minimum, as of the last [Store.Settle].
 	HasExtras bool
 	// intact says that the job has had its minimum and lost no task since. If it
 	// is below its minimum, that has been raised, which is no reason to release it.
 	intact bool
-	// Book is for the cycle's own use.
-	Book Book
-	// In counts the tasks in each phase, trials included.
-	In [phases]int32
-	// Size counts the tasks that the job wants or has finished.
-	Size                int
+	// newClaims and newlyBound say that it has had a claim or a running task more since it was settled.
+	newClaims, newlyBound bool
+	// leftOut says that its tasks are not in its quota's demand.
+	leftOut bool
+	// unjudged says that it is on the list of that name in [demands].
+	unjudged bool
+	// reshaped says that a placed task may have another shape than its group.
+	reshaped         bool
+	restartsTogether bool
+	// givesUp says that maxRetries holds.
+	givesUp bool
+
+	// parts is nil unless its status is split.
+	parts *parts
+	// more is nil for most jobs.
+	more *jobRarities
+
+	// Priority is what the job may preempt with. Rank adds its points: that is its
+	// place in the queue, and what another's priority must be above to preempt it.
+	Priority, Rank int
+	Standing
+
 	Labels, Annotations map[string]string
-	// Claims are the job's committed claims, in the order in which they were placed.
-	Claims    []*Task
+	rules               *Rules
+	// In a Gang, at least Whole tasks go when one is evicted, and none of their bind times in milliseconds is above LastBound.
 	LastBound int64
 	Whole     int32
 
-	minAvailable, inClaimants, inStretched, points int32
-	// running is In[Running] without trials.
-	running int32
-	// unconfirmed counts those of them whose bind could still fail.
-	unconfirmed int32
+	points, maxRetries int32
 	// provisional and void count the tasks that are so.
 	provisional, void int32
-	// maxRetries holds only if givesUp.
-	maxRetries                int32
-	givesUp, restartsTogether bool
+	// These are its places in [Store.Claimants], [Quota.Stretched] and its class of [demands].
+	inClaimants, inStretched, inClass int32
+	class                             *fitClass
+}
+
+// jobRarities is what few jobs have.
+type jobRarities struct {
+	// standIns counts its claims ahead, and orphans are those for named tasks that have gone.
+	standIns int
+	orphans  []*Task
+	// tookFrom has the names of the jobs that it has taken from. The first sorted of them are in order and distinct.
+	tookFrom  []string
+	sorted    int
+	directory *directory
 	// exitedUnset says that a task exited unasked while the job was only restored.
 	exitedUnset bool
-	// newClaims and newlyBound say that it has had a claim or a running task more since it was settled.
-	newClaims, newlyBound bool
-	standIns              *standIns
-	tookFrom              *taken
-	directory             *directory
-	parts                 *parts
-	rules                 *Rules
-	// class and inClass are the job's place in [demands].
-	class   *fitClass
-	inClass int32
-	// hasRoles says that a group has a minimum, and hasRules that the job or a group has rules.
-	hasRoles, hasRules bool
-	// halted says that the job is suspended or has failed.
-	halted bool
-	// leftOut says that its tasks are not in its quota's demand.
-	leftOut bool
-	// unjudged says that it is on the list of that name.
-	unjudged bool
-	// reshaped says that a placed task may have another shape than its group.
-	reshaped bool
+}
+
+func (j *Job) rare() *jobRarities {
+	if j.more == nil {
+		j.more = &jobRarities{}
+	}
+	return j.more
 }
 
 // Book is the cycle's bookkeeping for one job, kept with it to save a lookup.
@@ -113,7 +135,12 @@ type Standing struct {
 	// WaitEnded says that the job's first wait is over.
 	WaitEnded bool
 	// Ousted counts the times that an eviction for another job left it with no running task.
-	Ousted int32
+	Ousted   int32
+	Backoff  *Backoff
+	Failures *Failures
+	Evicting *Evicting
+	// Departed counts the tasks that finished and were then removed.
+	Departed int
 	// WaitingSince is when it last began to wait for its minimum, or zero if it
 	// does not wait. WaitedBefore is the sum of its earlier waits.
 	WaitingSince time.Time
@@ -124,14 +151,9 @@ type Standing struct {
 	NotBefore time.Time
 	// ShortSince is when failed binds or lost tasks left the job running below its minimum.
 	ShortSince time.Time
-	Backoff    *Backoff
-	Failures   *Failures
-	Evicting   *Evicting
 	// EvictAt is when somebody has asked for all its tasks to be stopped.
 	EvictAt *time.Time
-	// Departed counts the tasks that finished and were then removed.
-	Departed int
-	// DepartedByGroup splits them by group name.
+	// DepartedByGroup splits Departed by group name.
 	DepartedByGroup map[string]int
 }
 

@@ -10,7 +10,10 @@ import (
 
 // Packed is a task's request, share and devices in a form that cannot change and
 // compares by value. A task without devices takes it from its shape at no cost.
-type Packed struct{ request, share, devices string }
+type Packed struct {
+	// amounts has the entries of the request, and then those of the share.
+	amounts, devices string
+}
 
 // Packed returns what the task holds or is promised.
 func (t *Task) Packed() Packed {
@@ -33,10 +36,8 @@ func (s *Shape) Packed() Packed { return s.packed }
 // Pack is the reverse of [Packed.Request], [Packed.Share] and [Packed.Devices].
 func Pack(request, share berth.Resources, devices map[string][]int) Packed {
 	var table resourceTable
-	p := Packed{request: string(appendEntries(nil, table.sorted(request, false)))}
-	if len(share) > 0 {
-		p.share = string(appendEntries(nil, table.sorted(share, false)))
-	}
+	amounts := appendEntries(nil, table.sorted(request, false))
+	p := Packed{amounts: string(appendEntries(amounts, table.sorted(share, false)))}
 	var list []entry
 	for _, name := range slices.Sorted(maps.Keys(devices)) {
 		for _, number := range devices[name] {
@@ -50,14 +51,22 @@ func Pack(request, share berth.Resources, devices map[string][]int) Packed {
 }
 
 // Request returns the whole amounts, or nil.
-func (p Packed) Request() berth.Resources { return unpackAmounts(p.request) }
+func (p Packed) Request() berth.Resources {
+	request, _ := unpack(p.amounts)
+	return toResources(request)
+}
 
 // Share returns the shares, or nil.
-func (p Packed) Share() berth.Resources { return unpackAmounts(p.share) }
+func (p Packed) Share() berth.Resources {
+	_, rest := unpack(p.amounts)
+	share, _ := unpack(rest)
+	return toResources(share)
+}
 
 // Devices returns the numbers of the devices by resource, or nil.
 func (p Packed) Devices() (devices map[string][]int) {
-	for _, e := range unpack(p.devices) {
+	entries, _ := unpack(p.devices)
+	for _, e := range entries {
 		if devices == nil {
 			devices = map[string][]int{}
 		}
@@ -66,8 +75,8 @@ func (p Packed) Devices() (devices map[string][]int) {
 	return devices
 }
 
-func unpackAmounts(packed string) (amounts berth.Resources) {
-	for _, e := range unpack(packed) {
+func toResources(entries []entry) (amounts berth.Resources) {
+	for _, e := range entries {
 		if amounts == nil {
 			amounts = berth.Resources{}
 		}
@@ -76,14 +85,14 @@ func unpackAmounts(packed string) (amounts berth.Resources) {
 	return amounts
 }
 
-// unpack reads what appendEntries wrote.
-func unpack(packed string) []entry {
+// unpack reads what appendEntries wrote, and returns what follows that too.
+func unpack(packed string) (entries []entry, rest string) {
 	if packed == "" {
-		return nil
+		return nil, ""
 	}
 	data := []byte(packed)
 	count, at := binary.Varint(data)
-	entries := make([]entry, count)
+	entries = make([]entry, count)
 	for i := range entries {
 		length, width := binary.Uvarint(data[at:])
 		at += width + int(length)
@@ -91,5 +100,5 @@ func unpack(packed string) []entry {
 		entries[i].value, width = binary.Varint(data[at:])
 		at += width
 	}
-	return entries
+	return entries, packed[at:]
 }

@@ -52,7 +52,7 @@ func (s *Store) retire(j *Job, tasks []*Task) {
 		g.Tasks = slices.DeleteFunc(g.Tasks, func(t *Task) bool { return t.Retired && !t.Phase.Holds() })
 		g.waitingFrom = 0
 	}
-	j.directory = nil
+	j.dropDirectory()
 }
 
 func (s *Store) buryIfEmpty(j *Job) {

@@ -61,9 +61,8 @@ func (s *Store) shape(g *berth.Group, parsed *Parsed) *Shape {
 	}
 	request := s.sorted(g.Request, false)
 	key = appendEntries(key, request)
-	requestEnd := len(key)
 	key = appendEntries(key, shares)
-	shareEnd := len(key)
+	packed := len(key)
 	filter := nodeFilter(g)
 	s.key = filter.appendKey(appendText(key, parsed.Key))
 	if shape := s.shapes.byName[string(s.key)]; shape != nil {
@@ -77,10 +76,9 @@ func (s *Store) shape(g *berth.Group, parsed *Parsed) *Shape {
 	filter.Tolerations = slices.Clone(filter.Tolerations)
 	shape := &Shape{
 		Request: s.intern(request), Values: parsed.Keyed, NodeFilter: filter,
-		selective: len(filter.Selector)+len(filter.Terms) > 0, packed: Packed{request: name[:requestEnd]},
+		selective: len(filter.Selector)+len(filter.Terms) > 0, packed: Packed{amounts: name[:packed]},
 	}
 	if len(shares) > 0 {
-		shape.packed.share = name[requestEnd:shareEnd]
 		s.addShares(shape, shares)
 	}
 	s.shapes.put(name, shape)

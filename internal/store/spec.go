@@ -40,6 +40,7 @@ func (s *Store) SetJob(j *Job, spec *berth.Job, parsed []*Parsed) error {
 
 // addSingle is applyJob for the commonest job, a new one of one counted task. It
 // puts the job, its group and its task in one piece of memory, since they are read together.
+// The piece is just within the allocator's class of 768 bytes, so what few jobs need belongs in [jobRarities].
 func (s *Store) addSingle(spec *berth.Job, shape *Shape, parsed *Parsed) {
 	all := &struct {
 		job    Job
@@ -144,12 +145,15 @@ func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Par
 		s.announce(j)
 	}
 	s.retire(j, surplus)
+	exited := j.more != nil && j.more.exitedUnset
+	if exited {
+		j.more.exitedUnset = false
+	}
 	if j.halted {
 		s.halt(j)
-	} else if j.exitedUnset && j.restartsTogether {
+	} else if exited && j.restartsTogether {
 		s.restartGang(j, nil)
 	}
-	j.exitedUnset = false
 }
 
 // keepsClaims reports whether every claimed task will still ask for what it was promised.
@@ -216,7 +220,8 @@ func (s *Store) regroup(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Pars
 			groups, surplus = append(groups, g), append(surplus, g.Tasks...)
 		}
 	}
-	j.Groups, j.directory = groups, nil
+	j.Groups = groups
+	j.dropDirectory()
 	return surplus
 }
 

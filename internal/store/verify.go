@@ -91,7 +91,7 @@ func (v *verifier) job(j *Job) {
 			unconfirmed += one(t.Phase == Running && !t.Confirmed)
 			v.require(j.parts == nil || t.Phase == Pending || t.inPart, place, "a task is in no part of its status")
 			v.require(t.Phase != Running || !j.halted, place, "it is halted, and has a running task")
-			v.require(j.directory == nil || j.directory.tasks[t.ID] == t, place, "its directory lacks a task")
+			v.require(j.directory() == nil || j.directory().tasks[t.ID] == t, place, "its directory lacks a task")
 			v.require(t.Job == j && t.Group == g, place, "a task is in the wrong group")
 			v.require(i == 0 || CompareIDs(g.Tasks[i-1].ID, t.ID) < 0, place, "a group's tasks are out of order")
 			v.require(i >= int(g.waitingFrom) || t.Phase > Claimed, place, "a group skips a waiting task")
@@ -120,7 +120,7 @@ func (v *verifier) claims(j *Job, place string) {
 		v.onNode(t)
 		task := t.StandsFor()
 		v.require(task == nil || task.Exit != nil && task.standIn() == t, place, "a stand-in is for a task that is not leaving")
-		v.require(task != nil || slices.Contains(j.standIns.orphans, t), place, "a stand-in is for no task")
+		v.require(task != nil || slices.Contains(j.more.orphans, t), place, "a stand-in is for no task")
 	})
 	for i, t := range j.Claims {
 		v.require(t.Phase == Claimed && t.Node == t.Nominated, place, "a claim is not on its node")
