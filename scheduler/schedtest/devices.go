@@ -91,6 +91,12 @@ func (b *Books) takesHeldDevice(t *Task) bool {
 func (a *audit) learnDevices() *Failure {
 	for i := range a.After.Tasks {
 		t := &a.After.Tasks[i]
+		if t.Phase == cache.Claimed && a.Before.Job(t.Job).shaken {
+			// Its node may have got devices, or lost them.
+			if s, _ := a.storedClaim(t.Job, t.token); s != nil {
+				t.Devices = s.Devices
+			}
+		}
 		if t.Job == "" || !t.Placed() {
 			continue
 		}

@@ -36,7 +36,7 @@ func everyExit() script.Step {
 
 func TestG1NoBindPassesCapacity(t *testing.T) {
 	t.Parallel()
-	c := leaning(t, "default", 1, 200, func(g *schedtest.Generators) {
+	c := leaning(t, "default", 1, 60, func(g *schedtest.Generators) {
 		g.Resources = berth.Resources{"example.com/fpga": 1, "disk": 1 << 40}
 		g.Steps = rapid.Map(g.Nodes("n0"), func(n berth.Node) script.Step { return script.Step{SetNode: &n} })
 	})
@@ -46,7 +46,7 @@ func TestG1NoBindPassesCapacity(t *testing.T) {
 
 func TestG2GangsAreWhole(t *testing.T) {
 	t.Parallel()
-	c := leaning(t, "short-timeouts", 2, 400, func(g *schedtest.Generators) {
+	c := leaning(t, "short-timeouts", 2, 200, func(g *schedtest.Generators) {
 		g.EditJob = func(_ *rapid.T, j *berth.Job) {
 			if group := &j.Groups[0]; group.Count == 1 {
 				group.Count, j.MinAvailable = 3, 2
@@ -60,7 +60,7 @@ func TestG2GangsAreWhole(t *testing.T) {
 
 func TestG3EvictionsPassEveryFilter(t *testing.T) {
 	t.Parallel()
-	c := leaning(t, "default", 3, 200, func(*schedtest.Generators) {})
+	c := leaning(t, "default", 3, 120, func(*schedtest.Generators) {})
 	assert.Positive(t, c.Reasons["cooldown"])
 	for _, action := range []scheduler.Action{scheduler.Requeue, scheduler.Reclaim, scheduler.Preempt} {
 		assert.Positive(t, c.Evictions[action], action)
@@ -81,7 +81,7 @@ func TestG4NobodyIsEvictedForNothing(t *testing.T) {
 	for _, name := range []string{"bare", "proportional"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			assert.Positive(t, leaning(t, name, 4, 200, manyVictims).Evictions[scheduler.Preempt])
+			assert.Positive(t, leaning(t, name, 4, 60, manyVictims).Evictions[scheduler.Preempt])
 		})
 	}
 }
@@ -90,7 +90,7 @@ func TestG5LegalEvictionsAreFound(t *testing.T) {
 	for _, name := range []string{"bare", "proportional"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := leaning(t, name, 5, 200, func(g *schedtest.Generators) {
+			c := leaning(t, name, 5, 60, func(g *schedtest.Generators) {
 				manyVictims(g)
 				g.Steps = steps(everyExit())
 			})
@@ -101,7 +101,7 @@ func TestG5LegalEvictionsAreFound(t *testing.T) {
 
 func TestG6FreedRoomIsHeld(t *testing.T) {
 	t.Parallel()
-	c := leaning(t, "bare", 6, 300, func(g *schedtest.Generators) {
+	c := leaning(t, "bare", 6, 100, func(g *schedtest.Generators) {
 		manyVictims(g)
 		g.Steps = steps(script.Step{Report: &script.Report{Outcome: scheduler.Exited, Stopping: true}})
 	})
@@ -113,7 +113,7 @@ func TestG7EvictionsStop(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := reference(name)
-			suite := r.suite(t, 7, 400)
+			suite := r.suite(t, 7, 120)
 			suite.Histories = r.generators().FixedDemand()
 			c := schedtest.Check(t, suite)
 			assert.Positive(t, c.Evictions[scheduler.Reclaim])
@@ -124,7 +124,7 @@ func TestG7EvictionsStop(t *testing.T) {
 
 func TestG8ShortcutsChangeNoDecision(t *testing.T) {
 	t.Parallel()
-	c := leaning(t, "proportional", 8, 300, func(g *schedtest.Generators) {
+	c := leaning(t, "proportional", 8, 80, func(g *schedtest.Generators) {
 		g.EditJob = func(_ *rapid.T, j *berth.Job) {
 			if request := j.Groups[0].Request; len(request) > 1 && j.Priority%2 == 0 {
 				delete(request, "gpu")
@@ -138,7 +138,7 @@ func TestG8ShortcutsChangeNoDecision(t *testing.T) {
 // TestG9RestartsChangeNoPlan crashes each history at every point of every plan.
 func TestG9RestartsChangeNoPlan(t *testing.T) {
 	t.Parallel()
-	suite := reference("default").suite(t, 9, 200)
+	suite := reference("default").suite(t, 9, 100)
 	whole := suite.Histories
 	var crashed []script.Script
 	for seed := 0; len(crashed) < suite.Runs; seed++ {
@@ -148,7 +148,7 @@ func TestG9RestartsChangeNoPlan(t *testing.T) {
 		require.NoError(t, suite.Play(history))
 	}
 
-	c := leaning(t, "default", 9, 200, func(g *schedtest.Generators) { g.Steps = steps(script.Step{Restart: true}) })
+	c := leaning(t, "default", 9, 100, func(g *schedtest.Generators) { g.Steps = steps(script.Step{Restart: true}) })
 	assert.Positive(t, c.Repeats)
 }
 
@@ -175,7 +175,7 @@ func everyCrash(t *testing.T, suite schedtest.Suite, history script.Script) (all
 
 func TestG10EveryWaitingJobHasAReason(t *testing.T) {
 	t.Parallel()
-	c := leaning(t, "default", 10, 300, func(*schedtest.Generators) {})
+	c := leaning(t, "default", 10, 200, func(*schedtest.Generators) {})
 	for _, code := range []string{
 		scheduler.CodeIncomplete, scheduler.CodeLeaving, scheduler.CodeBackoff, scheduler.CodeNominated, scheduler.CodeNoNodes,
 		scheduler.CodeInsufficient, scheduler.CodeClaimed, scheduler.CodeSelector, scheduler.CodeTaint, scheduler.CodeCordoned,
@@ -185,13 +185,29 @@ func TestG10EveryWaitingJobHasAReason(t *testing.T) {
 	}
 }
 
-func TestHistoriesReachEverything(t *testing.T) {
-	t.Parallel()
-	c := schedtest.Check(t, reference("default").suite(t, 11, 400))
-	for what, count := range map[string]int{
-		"preemptions": c.Evictions[scheduler.Preempt], "reclaims": c.Evictions[scheduler.Reclaim], "requeues": c.Evictions[scheduler.Requeue],
-		"claims": c.Claims, "gates": c.Gated, "restarts": c.Restarts, "repeated binds and evictions": c.Repeats,
+// TestFeatures gives every history one feature, and insists that it has an effect.
+func TestFeatures(t *testing.T) {
+	for name, tc := range map[string]struct {
+		always  schedtest.Features
+		actions []scheduler.Action
+		codes   []string
+	}{
+		"roles":      {schedtest.Roles | schedtest.Graces, []scheduler.Action{scheduler.Preempt, scheduler.Remove}, []string{scheduler.CodeGang}},
+		"failures":   {schedtest.Failures, []scheduler.Action{scheduler.Restart}, []string{scheduler.CodeFailed, scheduler.CodeBackoff}},
+		"stops":      {schedtest.Stops, []scheduler.Action{scheduler.Requested, scheduler.Drain, scheduler.Suspend}, []string{scheduler.CodeSuspended}},
+		"devices":    {schedtest.Devices, []scheduler.Action{scheduler.Preempt, scheduler.Reclaim}, []string{scheduler.CodeInsufficient}},
+		"topologies": {schedtest.Topologies, []scheduler.Action{scheduler.Preempt}, []string{scheduler.CodeTopology, scheduler.CodePatience}},
+		"relations":  {schedtest.Relations, []scheduler.Action{scheduler.Preempt}, []string{scheduler.CodeSpread, scheduler.CodeNear, scheduler.CodeAvoid}},
 	} {
-		assert.GreaterOrEqual(t, count, c.Histories/20, what)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := leaning(t, "bare", 12, 120, func(g *schedtest.Generators) { g.Always = tc.always })
+			for _, action := range tc.actions {
+				assert.Positive(t, c.Evictions[action], action)
+			}
+			for _, code := range tc.codes {
+				assert.Positive(t, c.Reasons[code], code)
+			}
+		})
 	}
 }

@@ -112,13 +112,11 @@ func (q quotas) total(r string) (sum int64) {
 			sum += q.amount(n.Allocatable, r) - int64(len(n.Unhealthy[r]))*q.perGPU
 			continue
 		}
-		var held int64
 		for i := range q.Tasks {
 			if t := &q.Tasks[i]; t.Node == n.Name && t.Placed() {
-				held += q.holds(t, r)
+				sum += q.holds(t, r)
 			}
 		}
-		sum += min(held, q.amount(n.Allocatable, r))
 	}
 	return sum
 }

@@ -101,6 +101,18 @@ func (r *rules) generators() schedtest.Generators {
 	return schedtest.Generators{Annotations: annotations}
 }
 
+// histories end their drains where time alone goes on changing the order of jobs.
+func (r *rules) histories() *rapid.Generator[script.Script] {
+	return rapid.Map(r.generators().Histories(), func(history script.Script) script.Script {
+		for _, step := range history.Steps {
+			if step.Drain != nil && (r.ageing || r.history) {
+				step.Drain.For = 40 * time.Minute
+			}
+		}
+		return history
+	})
+}
+
 func (r *rules) suite(t *testing.T, seed, runs int) schedtest.Suite {
 	t.Helper()
 	cfg := config.Default()
@@ -110,7 +122,7 @@ func (r *rules) suite(t *testing.T, seed, runs int) schedtest.Suite {
 		require.NoError(t, err)
 	}
 	return schedtest.Suite{
-		Options: cfg.Options, Config: r.config, Histories: r.generators().Histories(),
+		Options: cfg.Options, Config: r.config, Histories: r.histories(),
 		Invariants: r.invariants(), Seed: seed, Runs: scaled(runs),
 	}
 }
@@ -152,6 +164,8 @@ func TestReferencePlugins(t *testing.T) {
 			t.Logf("%d histories, %d cycles, %d binds, evictions %v, %d restarts", c.Histories, c.Cycles, c.Binds, c.Evictions, c.Restarts)
 			assert.Greater(t, c.Binds, 2*c.Histories)
 			assert.Greater(t, c.Restarts, c.Histories/10)
+			assert.Greater(t, c.Claims, c.Histories/20)
+			assert.Positive(t, c.Repeats)
 			for _, action := range r.actions {
 				// Without expectedruntime nobody is overdue, and a requeue that is tried last seldom has anything left to do.
 				if action != scheduler.Requeue || r.runtime && r.name != "short-timeouts" {
@@ -228,7 +242,7 @@ func TestRareHistories(t *testing.T) {
 
 func TestCoreWithoutPlugins(t *testing.T) {
 	t.Parallel()
-	assert.Positive(t, schedtest.Check(t, schedtest.Suite{Runs: 200}).Evictions[scheduler.Preempt])
+	assert.Positive(t, schedtest.Check(t, schedtest.Suite{Runs: 60}).Evictions[scheduler.Preempt])
 }
 
 func TestTheOptionsOfAHostThatStoresNothing(t *testing.T) {

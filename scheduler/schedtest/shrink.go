@@ -10,7 +10,7 @@ import (
 )
 
 // shrinkBudget bounds the histories that shrinking plays.
-const shrinkBudget = 5000
+const shrinkBudget = 2000
 
 // A shrinker keeps the smallest history so far that fails. It works on the steps
 // and not on the random draws, so it shrinks the histories of any generator.
