@@ -47,13 +47,13 @@ func (j *Job) matches(spec *berth.Job, shapes []*Shape, parsed []*Parsed) bool {
 	if j.Suspended != spec.Suspended || j.restartsTogether != spec.RestartTogether || j.givesUp != givesUp || j.maxRetries != maxRetries {
 		return false
 	}
-	if !j.sameWeight(spec) || int(j.minAvailable) != spec.MinAvailable || jobRules(spec).keep(j.rules) != j.rules ||
+	if !j.sameWeight(spec) || int(j.minAvailable) != spec.MinAvailable || jobRules(spec, j.rules) != j.rules ||
 		!j.Requeued && !spec.Submitted.IsZero() && !j.QueuedAt.Equal(spec.Submitted) {
 		return false
 	}
 	for i, shape := range shapes {
 		if g := j.Groups[i]; g.Shape != shape || int(g.count) != spec.Groups[i].Count || g.Parsed != parsed[i] ||
-			int(g.minAvailable) != spec.Groups[i].MinAvailable || groupRules(&spec.Groups[i]).keep(g.rules) != g.rules ||
+			int(g.minAvailable) != spec.Groups[i].MinAvailable || groupRules(&spec.Groups[i], g.rules) != g.rules ||
 			g.grace != cmp.Or(spec.Groups[i].Grace, spec.Grace) {
 			return false
 		}

@@ -169,7 +169,7 @@ func (s *Store) crash(t *Task, message string) {
 // settleExits backs a job off after a new round of exits, now that their time is known.
 func (s *Store) settleExits(j *Job) {
 	f := j.Failures
-	if f == nil || f.RanSince.IsZero() {
+	if f.RanSince.IsZero() {
 		return
 	}
 	if s.Now.Sub(f.RanSince) >= HealthyRun {

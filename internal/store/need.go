@@ -75,18 +75,26 @@ func (j *Job) Needed() (tasks []*Task) {
 
 // Minimum returns how many tasks must be running or finished together.
 func (j *Job) Minimum() int {
-	switch {
-	case j.hasRoles:
-		sum := 0
-		for _, g := range j.Groups {
-			sum += j.GroupMinimum(g)
-		}
-		return max(sum, int(j.minAvailable))
-	case j.minAvailable > 0:
+	if !j.hasRoles {
+		return j.plainMinimum()
+	}
+	sum := 0
+	for _, g := range j.Groups {
+		sum += j.GroupMinimum(g)
+	}
+	return max(sum, int(j.minAvailable))
+}
+
+// plainMinimum is that of a job without roles.
+func (j *Job) plainMinimum() int {
+	if j.minAvailable > 0 {
 		return int(j.minAvailable)
 	}
 	return j.Size + j.Departed
 }
+
+// counting returns how many tasks count toward the minimum.
+func (j *Job) counting() int { return int(j.In[Running]+j.In[Finished]) + j.Departed }
 
 // GroupMinimum returns how many of a group's tasks must be running or finished. It
 // is zero for every group of a job in which none has a minimum of its own.
@@ -110,15 +118,14 @@ func (j *Job) GroupMissing(g *Group) int {
 
 // Missing returns how many tasks the job must start to be at its minimum. It is negative by the number of its extras.
 func (j *Job) Missing() int {
-	missing := j.Minimum() - int(j.In[Running]+j.In[Finished]) - j.Departed
 	if j.hasRoles {
-		return j.missingWithRoles(missing)
+		return j.missingWithRoles()
 	}
-	return missing
+	return j.plainMinimum() - j.counting()
 }
 
-func (j *Job) missingWithRoles(missing int) int {
-	short := 0
+func (j *Job) missingWithRoles() int {
+	missing, short := j.Minimum()-j.counting(), 0
 	for _, g := range j.Groups {
 		short += max(j.GroupMissing(g), 0)
 	}

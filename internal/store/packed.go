@@ -21,12 +21,12 @@ func (t *Task) Packed() Packed {
 	if len(t.Devices) == 0 {
 		return p
 	}
-	var few [64]byte
-	devices := appendNumber(few[:0], int64(len(t.Devices)))
+	var few [8]entry
+	list := few[:0]
 	for _, d := range t.Devices {
-		devices = appendNumber(appendText(devices, d.Resource.Name), int64(d.Number))
+		list = append(list, entry{d.Resource.Name, int64(d.Number)})
 	}
-	p.devices = string(devices)
+	p.devices = string(appendEntries(make([]byte, 0, 128), list))
 	return p
 }
 
@@ -97,8 +97,8 @@ func unpack(packed string) (entries []entry, rest string) {
 		length, width := binary.Uvarint(data[at:])
 		at += width + int(length)
 		entries[i].name = packed[at-int(length) : at]
-		entries[i].value, width = binary.Varint(data[at:])
-		at += width
+		entries[i].value = int64(binary.LittleEndian.Uint64(data[at:]))
+		at += 8
 	}
 	return entries, packed[at:]
 }

@@ -219,7 +219,7 @@ func appendFlag(key []byte, flag bool) []byte {
 func appendEntries(key []byte, entries []entry) []byte {
 	key = appendNumber(key, int64(len(entries)))
 	for _, e := range entries {
-		key = appendNumber(appendText(key, e.name), e.value)
+		key = binary.LittleEndian.AppendUint64(appendText(key, e.name), uint64(e.value))
 	}
 	return key
 }

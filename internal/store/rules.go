@@ -86,19 +86,24 @@ func (t *Task) foreignLabels() map[string]string {
 	return t.more.labels
 }
 
-func jobRules(spec *berth.Job) Rules {
-	return Rules{spec.Topology, spec.Spread, spec.Near, spec.Avoid}
-}
-
-func groupRules(spec *berth.Group) Rules {
-	return Rules{spec.Topology, spec.Spread, spec.Near, spec.Avoid}
-}
-
-// keep returns a copy of a host's rules, which is old if that says the same, and nil if they say nothing.
-func (r Rules) keep(old *Rules) *Rules {
-	if r.Topology == nil && len(r.Spread)+len(r.Near)+len(r.Avoid) == 0 {
+// jobRules returns a job's rules as the store keeps them: nil if there are none, and old if that says the same.
+func jobRules(spec *berth.Job, old *Rules) *Rules {
+	if spec.Topology == nil && len(spec.Spread)+len(spec.Near)+len(spec.Avoid) == 0 {
 		return nil
 	}
+	return Rules{spec.Topology, spec.Spread, spec.Near, spec.Avoid}.keep(old)
+}
+
+// groupRules is jobRules for a group.
+func groupRules(spec *berth.Group, old *Rules) *Rules {
+	if spec.Topology == nil && len(spec.Spread)+len(spec.Near)+len(spec.Avoid) == 0 {
+		return nil
+	}
+	return Rules{spec.Topology, spec.Spread, spec.Near, spec.Avoid}.keep(old)
+}
+
+// keep returns a copy of a host's rules, which is old if that says the same.
+func (r Rules) keep(old *Rules) *Rules {
 	kept := &Rules{Near: keepAffinities(r.Near), Avoid: keepAffinities(r.Avoid)}
 	if r.Topology != nil {
 		t := *r.Topology

@@ -18,6 +18,10 @@ type NodeFilter struct {
 	IgnoresCordon bool
 }
 
+func hasNodeFilter(g *berth.Group) bool {
+	return len(g.NodeSelector)+len(g.NodeTerms)+len(g.NodePreferences)+len(g.Tolerations) > 0 || g.IgnoresCordon
+}
+
 // nodeFilter returns a group's filter. Its tolerations are still the caller's.
 func nodeFilter(g *berth.Group) NodeFilter {
 	f := NodeFilter{Tolerations: g.Tolerations, IgnoresCordon: g.IgnoresCordon}

@@ -29,8 +29,12 @@ func (s *Store) settleJob(j *Job) {
 	if j.QueuedAt.IsZero() {
 		j.QueuedAt = s.Now
 	}
-	s.settleExits(j)
-	s.settleEvicting(j)
+	if j.Failures != nil {
+		s.settleExits(j)
+	}
+	if j.newClaims || j.Evicting != nil {
+		s.settleEvicting(j)
+	}
 	j.Backoff.stamp(s.Now)
 	j.timeWait(s.Now, missing)
 	if j.Placed() == 0 {

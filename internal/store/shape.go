@@ -63,8 +63,12 @@ func (s *Store) shape(g *berth.Group, parsed *Parsed) *Shape {
 	key = appendEntries(key, request)
 	key = appendEntries(key, shares)
 	packed := len(key)
-	filter := nodeFilter(g)
-	s.key = filter.appendKey(appendText(key, parsed.Key))
+	s.key = appendText(key, parsed.Key)
+	var filter NodeFilter
+	if hasNodeFilter(g) {
+		filter = nodeFilter(g)
+		s.key = filter.appendKey(s.key)
+	}
 	if shape := s.shapes.byName[string(s.key)]; shape != nil {
 		return s.hold(shape)
 	}

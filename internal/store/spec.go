@@ -70,7 +70,7 @@ func (s *Store) describe(j *Job, spec *berth.Job) {
 	// Its tasks are off the books, so demand needs no change. Whether it is impossible is judged again.
 	j.halted = j.Suspended || j.Failed()
 	j.leftOut = j.halted
-	j.rules = jobRules(spec).keep(j.rules)
+	j.rules = jobRules(spec, j.rules)
 	j.hasRules, j.hasRoles, j.reshaped = j.rules != nil, false, false
 	j.Labels, j.Annotations = maps.Clone(spec.Labels), maps.Clone(spec.Annotations)
 	if !j.Requeued && !spec.Submitted.IsZero() {
@@ -90,7 +90,7 @@ func retries(spec *berth.Job) (givesUp bool, most int32) {
 func (s *Store) describeGroup(j *Job, g *Group, job *berth.Job, i int, shape *Shape, parsed *Parsed) {
 	spec := &job.Groups[i]
 	g.grace = cmp.Or(spec.Grace, job.Grace)
-	g.minAvailable, g.rules = int32(spec.MinAvailable), groupRules(spec).keep(g.rules)
+	g.minAvailable, g.rules = int32(spec.MinAvailable), groupRules(spec, g.rules)
 	j.hasRoles, j.hasRules = j.hasRoles || g.minAvailable > 0, j.hasRules || g.rules != nil
 	g.Shape, g.count, g.Parsed = s.hold(shape), int32(spec.Count), parsed
 	g.Labels, g.Annotations = maps.Clone(spec.Labels), maps.Clone(spec.Annotations)
