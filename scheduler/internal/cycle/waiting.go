@@ -12,13 +12,14 @@ type waitingJobs struct {
 // waitingOrder has them all.
 type waitingOrder struct {
 	positions
-	of map[*store.Job]position
+	of   map[*store.Job]position
+	peak store.Peak
 }
 
 func (w *waitingOrder) set(j *store.Job) {
 	if old, ok := w.of[j]; ok {
 		w.remove(old)
-		delete(w.of, j)
+		store.Delete(&w.of, j, &w.peak)
 	}
 	if j.Book.Waiting {
 		w.of[j] = positionOf(j)
@@ -31,6 +32,8 @@ type waitingClasses struct {
 	firsts positions
 	byKey  map[classKey]*positions
 	of     map[*store.Job]member
+
+	peak, peakKeys store.Peak
 }
 
 type member struct {
@@ -41,7 +44,7 @@ type member struct {
 func (w *waitingClasses) set(j *store.Job, classOf func(*store.Job) classKey) {
 	if old, ok := w.of[j]; ok {
 		w.change(old, (*positions).remove)
-		delete(w.of, j)
+		store.Delete(&w.of, j, &w.peak)
 	}
 	if j.Book.Waiting && len(j.Claims) == 0 {
 		w.of[j] = member{positionOf(j), classOf(j)}
@@ -72,7 +75,7 @@ func (w *waitingClasses) change(m member, change func(*positions, position)) {
 	if first.job != nil {
 		w.firsts.add(first)
 	} else {
-		delete(w.byKey, m.class)
+		store.Delete(&w.byKey, m.class, &w.peakKeys)
 	}
 }
 
