@@ -153,7 +153,8 @@ type Pool struct {
 	Admits func(cache.Task) bool
 	// MayTake, unless nil, says whether a unit may go now: one extra, or all that runs of a
 	// gang. In the session the earlier victims are leaving, and the unit is not yet. Fewer
-	// earlier victims from the pool must never turn a yes into a no.
+	// earlier victims from the pool must never turn a yes into a no, and it must judge
+	// a unit by its quota and its shapes.
 	MayTake func(unit []cache.Task) bool
 	// Widens promises that the pool holds every set of victims of this plugin's pools before it.
 	Widens bool

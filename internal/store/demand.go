@@ -15,6 +15,7 @@ type demands struct {
 	grew, shrank bool
 	unjudged     []*Job
 	classes      map[fitKey]*fitClass
+	peakClasses  Peak
 
 	demandVersion uint64
 	// newestDemand is the quota whose demand changed last. Quota.olderDemand leads on from it.
@@ -186,6 +187,6 @@ func (s *Store) leaveClass(j *Job) {
 	cut(&c.jobs, j.inClass).inClass = j.inClass
 	j.class = nil
 	if len(c.jobs) == 0 {
-		delete(s.classes, c.key)
+		Delete(&s.classes, c.key, &s.peakClasses)
 	}
 }
