@@ -56,7 +56,7 @@ func TestEveryScenarioHoldsInBothModes(t *testing.T) {
 	require.NotEmpty(t, paths)
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			require.Contains(t, content(t, path), "expect")
+			require.Regexp(t, "expect|must settle", content(t, path))
 			fast, plain := file(t, "fast", ""), file(t, "plain", "")
 			a := figures(t, "-scenario", path, "-decisions", fast)
 			b := figures(t, "-scenario", path, "-decisions", plain, "-no-shortcuts")

@@ -54,10 +54,14 @@ func amounts(reasons []scheduler.Reason) string {
 		if r.Code != scheduler.CodeInsufficient {
 			continue
 		}
-		if detail, ok := strings.CutPrefix(r.Message, "insufficient "+r.Resource+": "); ok {
+		detail, ok := strings.CutPrefix(r.Message, "insufficient "+r.Resource+": ")
+		switch {
+		case !ok:
+			return ""
+		case strings.Contains(detail, Resource(r.Resource)):
 			return Capital(detail) + "."
 		}
-		break
+		return "Of " + Resource(r.Resource) + ", " + detail + "."
 	}
 	return ""
 }
@@ -83,6 +87,9 @@ var causes = map[string]string{
 	proportional.Name:               "CPU and memory are kept for idle devices",
 	scheduler.CodeSuspended:         "It is suspended",
 	scheduler.CodeImpossible:        "It could never fit",
+	scheduler.CodeEvictedInVain:     "It evicted in vain, and may not yet again",
+	scheduler.CodeCircle:            "It may not evict those that took from it",
+	elasticquota.CodeLongRun:        "Jobs in its way have run for long",
 	scheduler.CodeTopology:          "No domain has room for the gang",
 	scheduler.CodePatience:          "It holds out for a tighter domain",
 	scheduler.CodeSpread:            "It would be spread unevenly",
