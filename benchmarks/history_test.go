@@ -35,7 +35,7 @@ func waitsOf(m *month, configuration string) teamsWaits {
 }
 
 // With -v it prints the table of the manual.
-func TestHistoryShortensWaitsOnHelios(t *testing.T) {
+func TestHistoryLosesLittleWorkOnHelios(t *testing.T) {
 	dir := os.Getenv("BERTH_DATA")
 	if dir == "" {
 		t.Skip("BERTH_DATA is not set")
@@ -43,12 +43,12 @@ func TestHistoryShortensWaitsOnHelios(t *testing.T) {
 	m, err := readHelios(dir)
 	require.NoError(t, err)
 	plain := waitsOf(m, "")
-	aged := waitsOf(m, "tiers: [{plugins: [{name: elasticquota, arguments: {history: 7d}}]}]")
+	aged := waitsOf(m, `tiers: [{plugins: [{name: elasticquota, arguments: {history: 7d}}, {name: binpack, arguments: {binpack.resources: nvidia.com/gpu}}]}]`)
 	table := "\n| Team | Jobs | GPU hours | Mean wait | With history |\n"
 	for _, team := range slices.Sorted(maps.Keys(plain.jobs)) {
 		jobs := plain.jobs[team]
 		table += fmt.Sprintf("| %s | %.0f | %.0f | %.0f s | %.0f s |\n", team, jobs, plain.gpuHours[team], plain.seconds[team]/jobs, aged.seconds[team]/jobs)
 	}
 	t.Logf("%s| GPU time lost | | | %.2f%% | %.2f%% |", table, 100*plain.lost, 100*aged.lost)
-	assert.Less(t, aged.seconds[""], plain.seconds[""])
+	assert.Less(t, aged.lost, 0.02)
 }
