@@ -92,6 +92,7 @@ var sections = []section{
 		{figure{"sustained on 10,000 nodes", sustainedTime(10_000, true, "")}, plainSustained, 15},
 	}, results: []result{
 		{"teams pooled: GPU time lost, over that of finished runs", "%.2f%%", func(w *workload) float64 { return 100 * w.month.pooledHarm().lost }, 2},
+		{"teams pooled with history: GPU time lost", "%.2f%%", func(w *workload) float64 { return 100 * waitsOf(w.month, withHistory).lost }, 2},
 		{"teams pooled: mean time from submission to the end", "%.0f s", func(w *workload) float64 { return w.month.pooledHarm().turnaround }, 12_300},
 		{"teams apart: mean time from submission to the end", "%.0f s", func(w *workload) float64 { return harmOf(w.month.workload(apart)).turnaround }, 0},
 		{"teams pooled: evictions of jobs", "%.0f", func(w *workload) float64 { return float64(w.month.pooledHarm().evictions) }, 1000},
