@@ -156,11 +156,15 @@ func (p *Plugin) filterFor(s *scheduler.Session, h *hold, c scheduler.Candidate)
 	if _, needed := h.witness[c.Node]; !needed {
 		return scheduler.Allow
 	}
-	if !c.Later && h.unseats(s, c.Task.Shape(), c.Node) {
+	// Counting the seats visits every node, so it waits until a what-if has failed. From then on it saves most of them.
+	unseats := func() bool { return !c.Later && h.unseats(s, c.Task.Shape(), c.Node) }
+	switch {
+	case h.seating != nil && unseats():
 		return p.refuseSeat(h)
-	}
-	if p.stillFits(s, h, func(t *scheduler.Trial) { t.Place(c.Task, c.Node) }) {
+	case p.stillFits(s, h, func(t *scheduler.Trial) { t.Place(c.Task, c.Node) }):
 		return scheduler.Allow
+	case unseats():
+		return p.refuseSeat(h)
 	}
 	return h.refusal()
 }
