@@ -114,7 +114,7 @@ func (p *Plugin) track(s *scheduler.Session, e scheduler.Event) {
 		p.relied.broken = p.relied.broken || p.relied.fragile && e.Kind() != scheduler.JobAdded
 	}
 	changed, ok := e.Job()
-	if !ok {
+	if !ok || len(p.timed) == 0 && p.runtimes.Job(changed) == 0 {
 		return
 	}
 	// The name may belong to a new job by now.
@@ -157,7 +157,7 @@ func (p *Plugin) filterFor(s *scheduler.Session, h *hold, c scheduler.Candidate)
 		return scheduler.Allow
 	}
 	// Counting the seats visits every node, so it waits until a what-if has failed. From then on it saves most of them.
-	unseats := func() bool { return !c.Later && h.unseats(s, c.Task.Shape(), c.Node) }
+	unseats := func() bool { return !c.Later && h.unseats(s, &p.pools, c.Task.Shape(), c.Node) }
 	switch {
 	case h.seating != nil && unseats():
 		return p.refuseSeat(h)

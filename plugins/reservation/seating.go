@@ -1,6 +1,8 @@
 package reservation
 
 import (
+	"slices"
+
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/scheduler"
 )
@@ -13,8 +15,8 @@ type seating struct {
 	rooms map[cache.Node][]amount
 }
 
-// seats returns the seating of a job whose tasks are all alike.
-func (h *hold) seats(s *scheduler.Session) *seating {
+// seats returns the seating of a job whose tasks are all alike, among the nodes that it could use.
+func (h *hold) seats(s *scheduler.Session, pool []cache.Node) *seating {
 	if h.seating != nil {
 		return h.seating
 	}
@@ -25,8 +27,8 @@ func (h *hold) seats(s *scheduler.Session) *seating {
 				e.happen(t)
 			}
 			var room []amount
-			for node := range s.Cluster().Nodes() {
-				if !node.Accepts(h.need.shapes[0]) {
+			for _, node := range pool {
+				if !h.hasSeat(node) {
 					continue
 				}
 				room = room[:0]
@@ -44,6 +46,12 @@ func (h *hold) seats(s *scheduler.Session) *seating {
 	return count
 }
 
+func (h *hold) hasSeat(node cache.Node) bool {
+	return !slices.ContainsFunc(h.need.least, func(a amount) bool {
+		return node.Idle(a.resource)+node.Leaving(a.resource) < h.need.shapes[0].Request(a.resource)
+	})
+}
+
 // seatsIn counts the seats in some room once part of it is taken, up to as many as the job can use.
 func (h *hold) seatsIn(room []amount, taken func(cache.Resource) int64) int64 {
 	seats := int64(h.stated.missing)
@@ -54,11 +62,11 @@ func (h *hold) seatsIn(room []amount, taken func(cache.Resource) int64) int64 {
 }
 
 // unseats reports whether a task on a witness node would by itself leave the reserved job too few seats.
-func (h *hold) unseats(s *scheduler.Session, shape cache.Shape, node cache.Node) bool {
+func (h *hold) unseats(s *scheduler.Session, known *pools, shape cache.Shape, node cache.Node) bool {
 	if len(h.need.shapes) > 1 {
 		return false
 	}
-	count := h.seats(s)
+	count := h.seats(s, known.of(h.need.shapes[0]))
 	room := count.rooms[node]
 	lost := h.seatsIn(room, func(cache.Resource) int64 { return 0 }) - h.seatsIn(room, shape.Request)
 	return count.total-lost < int64(h.stated.missing)
