@@ -91,23 +91,18 @@ func TestBudgetIsNotSpentTwiceBeforeItsControllerCounts(t *testing.T) {
 }
 
 func TestNothingIsEvictedByDefault(t *testing.T) {
-	for name, configure := range map[string]func(*cluster) []string{
-		"no file": func(*cluster) []string { return []string{"-config", ""} },
-		"shipped": func(c *cluster) []string {
-			shipped, err := c.admin.CoreV1().ConfigMaps(system).Get(c.Context(), "berth-config", metav1.GetOptions{})
-			require.NoError(c, err)
-			c.mount("scheduler.yaml", shipped.Data["scheduler.yaml"])
-			return nil
-		},
-	} {
+	for name, args := range map[string][]string{"no file": {"-config", ""}, "shipped": nil} {
 		t.Run(name, func(t *testing.T) {
 			c := newCluster(t)
+			shipped, err := c.admin.CoreV1().ConfigMaps(system).Get(t.Context(), "berth-config", metav1.GetOptions{})
+			require.NoError(t, err)
+			c.mount("scheduler.yaml", shipped.Data["scheduler.yaml"])
 			c.mount("quotas.yaml", "quotas: [{name: team, min: {nvidia.com/gpu: 1}}]")
 			c.addNode("a", gpu, "1")
 			c.addPod("runs", asks(gpu, "1"), on("a"))
 			c.addPod("urgent", asks(gpu, "1"), urgent)
 			c.addPod("owed", asks(gpu, "1"), label("kai.scheduler/queue", "team"))
-			c.start(nil, configure(c)...)
+			c.start(nil, args...)
 			c.waits("urgent", gpu)
 			c.waits("owed", gpu)
 			require.False(t, c.terminating("runs"))

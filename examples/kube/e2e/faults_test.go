@@ -262,3 +262,23 @@ func TestLeaseOutlivesAHungRequestButNotACutOff(t *testing.T) {
 	require.Equal(t, 1, p.exitCode())
 	require.Empty(t, c.pod("second").Spec.NodeName)
 }
+
+// The status of so large a gang is stored in parts.
+func TestLargeGangSurvivesARestart(t *testing.T) {
+	const size = 300
+	c := newCluster(t)
+	c.addNode("a", gpu, fmt.Sprint(size), "pods", "1000")
+	for i := range size {
+		c.addPod(fmt.Sprint("gang-", i), asks(gpu, "1"), inGang("gang", size))
+	}
+	tap := c.newTap()
+	binding, _ := tap.hold("POST pods/gang-7/binding")
+	p := c.start(tap)
+	binding()
+	p.kill()
+	c.addPod("rival", asks(gpu, "1"))
+	p = c.restart(p, nil)
+	c.runs("gang-7")
+	c.waits("rival", gpu)
+	require.Contains(t, p.log(), "restored=1")
+}

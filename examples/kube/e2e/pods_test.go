@@ -7,22 +7,20 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func hostPort(port int) podOption {
-	return spec(fmt.Sprintf("containers: [{name: main, image: none, ports: [{containerPort: %d, hostPort: %[1]d}]}]", port))
-}
+var port80 = spec("containers: [{name: main, image: none, ports: [{containerPort: 80, hostPort: 80}]}]")
 
 func TestHostPortIsFreedByEviction(t *testing.T) {
 	c := newCluster(t)
 	c.addNode("a")
 	c.addNode("b")
-	c.addPod("theirs", hostPort(80), foreignOnA)
+	c.addPod("theirs", port80, foreignOnA)
 	c.start(nil)
-	c.addPod("first", hostPort(80))
+	c.addPod("first", port80)
 	require.Equal(t, "b", c.runs("first"))
-	c.addPod("second", hostPort(80))
+	c.addPod("second", port80)
 	c.waits("second", "")
 
-	c.addPod("urgent", hostPort(80), urgent)
+	c.addPod("urgent", port80, urgent)
 	c.awaitEviction("first")
 	c.waits("urgent", "nominated")
 	c.removePod("first")

@@ -123,6 +123,8 @@ func readKAIQueue(u *unstructured.Unstructured) metav1.Object {
 	add(GPU, gpu, 1)
 	add(berth.CPU, o.Spec.Resources.CPU, 1)
 	add(berth.Memory, o.Spec.Resources.Memory, 1e6)
+	// A guarantee of everything would shrink those of its siblings to nothing.
+	s.Unreclaimable = gpu.Quota < 0
 	if gpu.Limit >= 0 {
 		limit["amd.com/gpu"] = limit[GPU]
 	}

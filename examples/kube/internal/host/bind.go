@@ -178,19 +178,20 @@ func (h *host) endBind(b binding, err error) error {
 	// then on a node, and must keep a task's room until the watch says which node.
 	node := b.Node
 	if err != nil {
-		node = ""
-		if now := h.reread(b.pod); now != nil {
-			node = now.Spec.NodeName
+		now := h.reread(b.pod)
+		if h.term.Err() != nil {
+			return err
 		}
+		if now == nil {
+			return nil // The watch will remove its task, and the node is not to blame.
+		}
+		node = now.Spec.NodeName
 	}
 	if node == b.Node {
 		h.events.AddRoutine(events.Normal(b.pod, "Scheduled", "Bound to "+node))
 	}
 	if node != "" {
 		return nil
-	}
-	if h.term.Err() != nil {
-		return err
 	}
 	h.events.Add(events.Warning(b.pod, "FailedBinding", fmt.Sprintf("Binding to %s failed: %v", b.Node, err)))
 	if b.devices != nil {

@@ -184,7 +184,7 @@ func (r *reading) readSpread() {
 		}
 		// kube-scheduler counts no pod for an empty selector.
 		if list := spreadRequirements(r.pod, s); len(list) > 0 {
-			spread.Selector = append(list, oneOf(namespaceLabel, r.pod.Namespace))
+			spread.Selector = slices.Concat(list, []berth.Requirement{oneOf(namespaceLabel, r.pod.Namespace)})
 		}
 		if s.MinDomains != nil {
 			spread.MinDomains = int(*s.MinDomains)
