@@ -6,6 +6,9 @@
 // out. The types here are plain data with useful zero values. Each has a
 // Validate method that lists every fault, which the scheduler calls itself.
 //
+// A job may ask for a share of a device, keep its tasks in one [Topology] domain,
+// [Spread] them, or place them by an [Affinity] to others.
+//
 // Amounts are integers: see [Resources]. [ParseQuantity] and [ParseDuration]
 // read the text forms that configuration files and annotations use.
 package berth

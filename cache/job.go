@@ -62,14 +62,6 @@ func (j Job) Suspended() bool { return j.get().Suspended }
 // Failed reports whether the job has had more failures than it may retry.
 func (j Job) Failed() bool { return j.get().Failed() }
 
-// Failures counts the exits of the job's tasks that nobody asked for.
-func (j Job) Failures() int {
-	if f := j.get().Failures; f != nil {
-		return f.Exits
-	}
-	return 0
-}
-
 // Impossible reports whether the job's minimum would not fit the cluster even if that were empty and had no cordon.
 func (j Job) Impossible() bool { return j.store().Impossible(j.get()) }
 

@@ -29,15 +29,6 @@ func (n NodeState) AppendDevices(list []int64, r Resource) []int64 {
 	return appendDevices(list, store.State(n).Kind(), store.State(n).Free(), r)
 }
 
-// Suits reports whether the node meets the shape's selector and tolerations. It looks at neither room nor a cordon.
-func (n NodeState) Suits(s Shape) bool { return store.State(n).Suits(s.get()) }
-
-// Slots counts the tasks of a shape that the free room holds.
-func (n NodeState) Slots(s Shape) int { return int(store.State(n).Free().Slots(s.get())) }
-
-// Matches reports whether the node's labels meet the requirement.
-func (n NodeState) Matches(r berth.Requirement) bool { return r.Matches(store.State(n).Labels(r.Key)) }
-
 func allocatable(k *store.Kind, r Resource) int64 {
 	p := r.get()
 	if p.Whole == nil {
@@ -101,12 +92,6 @@ func (n Node) Idle(r Resource) int64 { return idle(n.get().IdleRoom(), r) }
 func (n Node) AppendDevices(list []int64, r Resource) []int64 {
 	return appendDevices(list, n.get().Kind, n.get().IdleRoom(), r)
 }
-
-// Cordoned reports whether the node takes no new task, as a draining one does not.
-func (n Node) Cordoned() bool { return n.get().Kind.Cordoned }
-
-// Draining reports whether the node is being emptied.
-func (n Node) Draining() bool { return n.get().Kind.Drain != nil }
 
 // Spec returns the node as a host would set it. It shares no memory with the scheduler.
 func (n Node) Spec() berth.Node { return n.get().Spec() }

@@ -18,7 +18,7 @@ const (
 	Running = Phase(store.Running)
 	// Leaving holds its room, and is about to free it. Victims of a trial are leaving.
 	Leaving = Phase(store.Leaving)
-	// Stuck has been leaving for the claim timeout. It holds its room, and nobody counts on getting it.
+	// Stuck has been leaving for its grace and the claim timeout. It holds its room, and nobody counts on getting it.
 	Stuck = Phase(store.Stuck)
 	// Finished ended successfully.
 	Finished = Phase(store.Finished)
@@ -89,7 +89,8 @@ func (t Task) Annotation(key string) (value string, ok bool) {
 	if p.Job == nil {
 		return "", false
 	}
-	if value, ok = p.Group.Annotations[key]; !ok {
+	value, ok = p.Group.Annotations[key]
+	if !ok {
 		value, ok = p.Job.Annotations[key]
 	}
 	return value, ok
@@ -105,9 +106,3 @@ func (t Task) Devices(r Resource) (numbers []int) {
 
 // Grace returns how long the task has declared that it takes to stop.
 func (t Task) Grace() time.Duration { return t.get().Grace() }
-
-// Extra reports whether the task runs and could go alone: without it, its job and its group keep their minimums.
-func (t Task) Extra() bool {
-	p := t.get()
-	return p.Job != nil && p.Phase == store.Running && p.Job.MayGoAlone(p)
-}

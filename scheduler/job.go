@@ -39,7 +39,8 @@ func (s *Scheduler) setJob(spec *berth.Job) error {
 			s.warn(w)
 		}
 	}
-	if s.forget(spec.Name); len(warnings) > 0 {
+	s.forget(spec.Name)
+	if len(warnings) > 0 {
 		s.warned[spec.Name] = warnings
 	}
 	if failure != nil {

@@ -130,7 +130,8 @@ func (p *parser) parse(hooks *hook.Set, spec *berth.Job) (parsed []*store.Parsed
 		}
 		for _, w := range m.warnings {
 			// Several groups or plugins may trip over one value.
-			if w.Job = spec.Name; !slices.ContainsFunc(warnings, func(old Warning) bool { return old.Key == w.Key && old.Value == w.Value }) {
+			w.Job = spec.Name
+			if !slices.ContainsFunc(warnings, func(old Warning) bool { return old.Key == w.Key && old.Value == w.Value }) {
 				warnings = append(warnings, w)
 			}
 		}

@@ -36,8 +36,8 @@ func appendPartNames(names []string, j *store.Job) []string {
 	return names
 }
 
-// Whole returns each job's status with all its tasks, by name, as [Scheduler.Status]
-// gives them. The error lists every status that is damaged, or lacks a part.
+// Whole returns one status for each job, by name, with the tasks of its parts
+// joined. The error lists every status that is damaged, or lacks a part.
 func (s Stored) Whole() ([]Status, error) {
 	statuses, _, err := s.join()
 	for i := range statuses {

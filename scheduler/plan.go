@@ -17,9 +17,9 @@ type Plan struct {
 	// Seq never goes down, and goes up with each plan that has anything to store.
 	// No token in the plan is above it.
 	Seq uint64
-	// Statuses replace those of their jobs.
+	// Statuses replace those that have the same [Status.Job].
 	Statuses []Status
-	// Removed names the jobs whose statuses are to be deleted.
+	// Removed names the statuses that are to be deleted.
 	Removed []string
 	// PluginStates replace those of their plugins.
 	PluginStates []PluginState

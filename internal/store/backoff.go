@@ -10,8 +10,7 @@ type Backoff struct {
 	Failures int
 	// Until is zero until a cycle has seen the failure.
 	Until time.Time
-	// Brief says that it stops doubling at [BriefBackoff], as after a failed hook
-	// or eviction. After a failed bind or run it goes on to [LongBackoff].
+	// Brief says that it stops doubling at [BriefBackoff], and not at [LongBackoff].
 	Brief bool
 }
 
@@ -19,9 +18,10 @@ const (
 	firstBackoff = time.Second
 	maxFailures  = 1 << 20
 
-	// BriefBackoff and LongBackoff are where the doubling stops.
+	// BriefBackoff is where the doubling stops after a failed hook or eviction.
 	BriefBackoff = 10 * time.Second
-	LongBackoff  = 5 * time.Minute
+	// LongBackoff is where it stops after a failed bind or run.
+	LongBackoff = 5 * time.Minute
 )
 
 // again returns the backoff that follows b, which may be nil.

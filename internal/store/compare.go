@@ -28,14 +28,6 @@ func (j *Job) SameMetadata(spec *berth.Job) bool {
 	return true
 }
 
-// SameMetadataAs reports whether two jobs have the same labels and annotations, group by group.
-func (j *Job) SameMetadataAs(other *Job) bool {
-	return maps.Equal(j.Labels, other.Labels) && maps.Equal(j.Annotations, other.Annotations) &&
-		slices.EqualFunc(j.Groups, other.Groups, func(a, b *Group) bool {
-			return maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Annotations, b.Annotations)
-		})
-}
-
 // sameWeight reports whether the spec leaves the job's tasks as evictable as they are.
 func (j *Job) sameWeight(spec *berth.Job) bool {
 	return j.Priority == spec.Priority && j.Quota.Name == spec.Quota && j.Preemptible != spec.NonPreemptible &&

@@ -107,7 +107,8 @@ func (t *resourceTable) devices(r *Resource, count int) Devices {
 func (t *resourceTable) sorted(r berth.Resources, keepZeros bool) []entry {
 	list := t.entries[:0]
 	// Most inputs use the few names that are known, and looking those up is quicker than ranging and sorting.
-	if found := 0; len(t.Resources) <= 6 {
+	if len(t.Resources) <= 6 {
+		found := 0
 		for _, known := range t.Resources {
 			value, ok := r[known.Name]
 			if ok {
@@ -117,7 +118,8 @@ func (t *resourceTable) sorted(r berth.Resources, keepZeros bool) []entry {
 				list = append(list, entry{known.Name, value})
 			}
 		}
-		if t.entries = list; found == len(r) {
+		t.entries = list
+		if found == len(r) {
 			return list
 		}
 		list = list[:0]

@@ -31,7 +31,8 @@ func (t *Task) Label(key string) (value string, ok bool) {
 		value, ok = t.foreignLabels()[key]
 		return value, ok
 	}
-	if value, ok = t.Group.Labels[key]; !ok {
+	value, ok = t.Group.Labels[key]
+	if !ok {
 		value, ok = t.Job.Labels[key]
 	}
 	return value, ok

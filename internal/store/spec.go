@@ -25,17 +25,28 @@ func (s *Store) SetJob(j *Job, spec *berth.Job, parsed []*Parsed) error {
 			err = multierr.Append(err, tooManyNames("job", spec.Name, fmt.Sprintf("group %d: request", i)))
 		}
 	}
-	if err == nil && j == nil && len(shapes) == 1 && spec.Groups[0].Count == 1 && s.checkRequest("", shapes[0], nil) == nil {
-		s.addSingle(spec, shapes[0], parsed[0])
-	} else if err == nil && (j == nil || !j.matches(spec, shapes, parsed)) {
-		if err = s.checkJob(j, spec, shapes); err == nil {
-			s.applyJob(j, spec, shapes, parsed)
-		}
+	if err == nil {
+		err = s.setShapedJob(j, spec, shapes, parsed)
 	}
 	for _, shape := range shapes {
 		s.drop(shape)
 	}
 	return err
+}
+
+func (s *Store) setShapedJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Parsed) error {
+	if j != nil && j.matches(spec, shapes, parsed) {
+		return nil
+	}
+	if j == nil && len(shapes) == 1 && spec.Groups[0].Count == 1 && s.checkRequest("", shapes[0], nil) == nil {
+		s.addSingle(spec, shapes[0], parsed[0])
+		return nil
+	}
+	if err := s.checkJob(j, spec, shapes); err != nil {
+		return err
+	}
+	s.applyJob(j, spec, shapes, parsed)
+	return nil
 }
 
 // addSingle is applyJob for the commonest job, a new one of one counted task. It

@@ -15,14 +15,12 @@ import (
 // Exact returns a resource whose amounts are thousandths while any task has a
 // share of r, and r otherwise. It has no coordinate: read it with the methods here.
 func (r *Resource) Exact() *Resource {
-	if r = r.Plain(); r.sharers > 0 {
+	r = r.Plain()
+	if r.sharers > 0 {
 		return r.exact
 	}
 	return r
 }
-
-// IsExact reports whether the resource's amounts are thousandths, as [Resource.Exact] gives.
-func (r *Resource) IsExact() bool { return r.Whole != nil && r.Whole.exact == r }
 
 // Plain returns the resource in its own unit.
 func (r *Resource) Plain() *Resource {
