@@ -137,5 +137,5 @@ func (s *Scheduler) stillCurrent(e *errand) bool {
 		return false
 	}
 	t := j.Task(r.Task)
-	return t != nil && t.Phase.Holds() && t.Token <= uint64(r.Attempt) && (e.eviction != nil || !t.Retired)
+	return t != nil && t.Phase.Holds() && t.Token <= uint64(r.Attempt) && (e.eviction != nil || !t.Surplus)
 }

@@ -177,7 +177,7 @@ func (s *Scheduler) refusals(d *cycle.Diagnosis) []Reason {
 	}
 	if t := shielded.Shielded; t != nil {
 		first = append(first, Reason{
-			Code: CodeEvictionFailed, Action: Action(shielded.Action), Victim: t.Job.Name, Until: t.Shield.Until,
+			Code: CodeEvictionFailed, Action: Action(shielded.Action), Victim: t.Job.Name, Until: t.Backoff.Until,
 			Message: "its last eviction failed, and it is left alone",
 		})
 	}

@@ -47,8 +47,8 @@ func (s *Scheduler) whyStill(t *store.Task) Reason {
 		return Reason{Code: CodeProtected, Message: "someone else placed it, so Berth never evicts it"}
 	case drain == nil:
 		return Reason{Code: CodeRunning, Message: "it is running, and the node is not draining"}
-	case t.Shield.Holds(s.store.Now):
-		return Reason{Code: CodeEvictionFailed, Action: Drain, Message: "its last eviction failed, and it is left alone", Until: t.Shield.Until}
+	case t.Backoff.Holds(s.store.Now):
+		return Reason{Code: CodeEvictionFailed, Action: Drain, Message: "its last eviction failed, and it is left alone", Until: t.Backoff.Until}
 	case !t.Job.Preemptible && (drain.Deadline.IsZero() || s.store.Now.Before(drain.Deadline)):
 		return Reason{Code: CodeProtected, Action: Drain, Message: "its job is not preemptible", Until: drain.Deadline}
 	}

@@ -54,7 +54,7 @@ func (s *Status) upgrade() {
 func (s *Scheduler) restoreJob(status *Status) (*store.Job, error) {
 	j := s.store.RestoreJob(store.StoredJob{
 		Name: status.Job, Quota: status.Quota, Preemptible: !status.NonPreemptible, TookFrom: status.TookFrom,
-		Standing: store.Standing{
+		JobRecord: store.JobRecord{
 			QueuedAt: status.QueuedAt.UTC(), Seq: status.Order, Requeued: status.Requeued,
 			Started: status.StartedAt.UTC(), NotBefore: status.RequeueNotBefore.UTC(), ShortSince: status.ShortSince.UTC(),
 			Backoff: status.Backoff.restored(), Departed: status.Departed, DepartedByGroup: maps.Clone(status.DepartedByGroup),
@@ -78,8 +78,8 @@ func (s *Scheduler) restoreJob(status *Status) (*store.Job, error) {
 
 func (t *TaskStatus) restored() store.StoredTask {
 	record := store.Record{
-		Phase: t.phase(), Token: uint64(t.Attempt), Since: t.Since.UTC(), Shield: t.Backoff.restored(), EvictAt: timeOrNil(t.EvictAt),
-		Confirmed: t.Confirmed, Named: t.Named, Retired: t.Surplus, Guessed: t.Guessed, Provisional: t.Provisional, Void: t.Void,
+		Phase: t.phase(), Token: uint64(t.Attempt), Since: t.Since.UTC(), Backoff: t.Backoff.restored(), EvictAt: timeOrNil(t.EvictAt),
+		Confirmed: t.Confirmed, Named: t.Named, Surplus: t.Surplus, Guessed: t.Guessed, Provisional: t.Provisional, Void: t.Void,
 	}
 	if e := t.Exit; e != nil {
 		record.Exit = &store.Exit{

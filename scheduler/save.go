@@ -178,8 +178,8 @@ func (w *statusWriter) finish(s *Status) {
 // writeTask fills in a task's empty status, and returns its digest.
 func (w *statusWriter) writeTask(s *TaskStatus, t *store.Task) digest {
 	s.ID, s.Group, s.Phase, s.Attempt, s.Since = t.ID, t.Group.Name, phaseNames()[t.Phase], Attempt(t.Token), t.Since
-	s.Backoff, s.EvictAt = (*Backoff)(clone(t.Shield)), timeOrZero(t.EvictAt)
-	s.Confirmed, s.Named, s.Surplus = t.Confirmed, t.Named, t.Retired
+	s.Backoff, s.EvictAt = (*Backoff)(clone(t.Backoff)), timeOrZero(t.EvictAt)
+	s.Confirmed, s.Named, s.Surplus = t.Confirmed, t.Named, t.Surplus
 	s.Guessed, s.Provisional, s.Void = t.Guessed, t.Provisional, t.Void
 	if e := t.Exit; e != nil {
 		s.Exit = &Exit{

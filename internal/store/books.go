@@ -70,7 +70,7 @@ func (s *Store) occupy(t *Task, sign int64) {
 		if !n.Kind.Present {
 			continue
 		}
-		s.Spare.addAt(id, max(idle-value, 0)-max(idle, 0))
+		s.IdleSum.addAt(id, max(idle-value, 0)-max(idle, 0))
 		if releasing {
 			s.Releasing.addAt(id, n.gain(id)-gain)
 		}
@@ -97,7 +97,7 @@ func (s *Store) countRoom(n *Node, sign int64, releasing bool) {
 		return
 	}
 	for _, a := range n.Kind.amounts {
-		s.Spare.addAt(a.ID, sign*max(n.Idle.At(a.ID), 0))
+		s.IdleSum.addAt(a.ID, sign*max(n.Idle.At(a.ID), 0))
 		if releasing {
 			s.Releasing.addAt(a.ID, sign*n.gain(a.ID))
 		}
@@ -106,8 +106,8 @@ func (s *Store) countRoom(n *Node, sign int64, releasing bool) {
 		p := &n.Kind.pools[i]
 		whole, share := p.resource.ID, p.resource.Share.ID
 		now := max(p.measure(n.Idle, nil).total, 0)
-		s.Spare.addAt(share, sign*now)
-		s.spareDevices.addAt(whole, sign*max(n.Idle[whole], 0))
+		s.IdleSum.addAt(share, sign*now)
+		s.idleDevices.addAt(whole, sign*max(n.Idle[whole], 0))
 		if releasing {
 			s.Releasing.addAt(share, sign*(max(p.measure(n.Idle, n.Releasing).total, 0)-now))
 			s.releasingDevices.addAt(whole, sign*n.gain(whole))
@@ -159,7 +159,7 @@ func (s *Store) enroll(t *Task, sign int64) {
 	}
 	if t.Void {
 		j.void += int32(sign)
-	} else if !t.Retired {
+	} else if !t.Surplus {
 		j.Size += int(sign)
 		t.Group.size += int32(sign)
 	}

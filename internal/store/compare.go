@@ -95,7 +95,7 @@ func (g *Group) afterChange(count int, shape *Shape) (tasks, kept int) {
 		if t.Named {
 			count++
 		}
-		if t.Phase.Holds() && !t.Retired && slices.Equal(t.Shape.Request, shape.Request) {
+		if t.Phase.Holds() && !t.Surplus && slices.Equal(t.Shape.Request, shape.Request) {
 			kept++
 		}
 	}

@@ -92,7 +92,7 @@ func (d *demands) unlinkDemand(q *Quota) {
 }
 
 // wanted reports whether a job's task is one that the job still has to run or is running.
-func (t *Task) wanted() bool { return !t.Retired && t.Phase != Finished }
+func (t *Task) wanted() bool { return !t.Surplus && t.Phase != Finished }
 
 // leaveOut takes a job's tasks out of demand, or puts them back.
 func (s *Store) leaveOut(j *Job, out bool) {

@@ -73,7 +73,7 @@ func (s *Store) failBind(t *Task, message string) {
 	}
 
 	s.unplace(t, Pending, CauseBindFailed)
-	if t.Retired {
+	if t.Surplus {
 		s.delete(t)
 	} else if standIn := t.standIn(); standIn != nil {
 		s.handOver(standIn, t)

@@ -5,12 +5,12 @@ package store
 // that is known it is Provisional, and once one has not, the exits of the rest are Unfinished.
 
 // evicted reports whether the task is leaving because Berth told it to, and will be wanted again.
-func (t *Task) evicted() bool { return t.Exit != nil && t.Exit.Action != "" && !t.Retired }
+func (t *Task) evicted() bool { return t.Exit != nil && t.Exit.Action != "" && !t.Surplus }
 
 // finish takes the host's word that a job's task has ended successfully.
 func (s *Store) finish(t *Task) {
 	j := t.Job
-	if t.Retired {
+	if t.Surplus {
 		s.exit(t, CauseFinished)
 		return
 	}
@@ -73,7 +73,7 @@ func (s *Store) rewrite(t *Task, r Record) {
 // noteUnfinished is called when a placed task is about to go without having finished.
 func (s *Store) noteUnfinished(t *Task) {
 	j := t.Job
-	if j == nil || t.Retired {
+	if j == nil || t.Surplus {
 		return
 	}
 	if t.evicted() && j.running == 0 && !t.Exit.Unfinished && j.Placed() > 1 {

@@ -58,7 +58,7 @@ type Job struct {
 	// Priority is what the job may preempt with. Rank adds its points: that is its
 	// place in the queue, and what another's priority must be above to preempt it.
 	Priority, Rank int
-	Standing
+	JobRecord
 
 	Labels, Annotations map[string]string
 	rules               *Rules
@@ -124,8 +124,8 @@ const (
 	Gone
 )
 
-// Standing is what a restart must know of a job, besides its tasks.
-type Standing struct {
+// JobRecord is what a restart must know of a job, besides its tasks.
+type JobRecord struct {
 	// QueuedAt and Seq are its place in the queue. QueuedAt is zero until a
 	// cycle has seen a job without a submit time.
 	QueuedAt time.Time

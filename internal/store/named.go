@@ -33,7 +33,7 @@ func (s *Store) SetTask(spec *berth.Task) error {
 		s.adopt(t, spec)
 		if spec.Leaving {
 			s.leave(t, CauseReported)
-		} else if t.Phase == Running && (t.Retired || j.halted) {
+		} else if t.Phase == Running && (t.Surplus || j.halted) {
 			s.stop(t, j.haltAction())
 		}
 	default:
@@ -46,9 +46,9 @@ func (s *Store) SetTask(spec *berth.Task) error {
 func (s *Store) named(j *Job, spec *berth.Task) (*Task, error) {
 	t, g := j.Task(spec.ID), j.group(spec.Group)
 	switch {
-	case t != nil && t.Named && t.Retired && spec.Node == "" && !spec.Finished:
+	case t != nil && t.Named && t.Surplus && spec.Node == "" && !spec.Finished:
 		return nil, fault("task", spec.ID, "ID", "a removed task with that ID is still leaving")
-	case t != nil && t.Named && (t.Group == g || t.Retired):
+	case t != nil && t.Named && (t.Group == g || t.Surplus):
 		return t, nil
 	case t != nil && !t.Named || slices.ContainsFunc(j.Groups, func(g *Group) bool { return g.Shape != nil && g.count > 0 }):
 		return nil, fault("task", spec.ID, "job", fmt.Sprintf("%q counts its tasks, so Berth names them", j.Name))
@@ -116,7 +116,7 @@ func (s *Store) adopt(t *Task, spec *berth.Task) {
 	if t.Phase == Claimed || t.standIn() != nil {
 		s.DropClaims(t.Job, CauseBound)
 	}
-	if j := t.Job; !t.Retired && (j.In[Running] == 0 || !started.IsZero() && (j.Started.IsZero() || started.Before(j.Started))) {
+	if j := t.Job; !t.Surplus && (j.In[Running] == 0 || !started.IsZero() && (j.Started.IsZero() || started.Before(j.Started))) {
 		j.Started = started
 	}
 	s.place(t, Spot{s.node(spec.Node), s.namedDevices(t.Shape, spec.Devices)}, CauseReported)
@@ -137,7 +137,7 @@ func (s *Store) RemoveTask(job, id string) {
 	if t == nil || !t.Named {
 		return
 	}
-	if !t.evicted() && !t.Retired {
+	if !t.evicted() && !t.Surplus {
 		s.forgetTakings()
 	}
 	if t.Phase.Holds() {

@@ -84,7 +84,7 @@ func (j *Job) UnsavedParts() []*Part {
 	for _, p := range unsaved {
 		p.unsaved = false
 		p.Tasks = slices.DeleteFunc(p.Tasks, func(t *Task) bool {
-			t.inPart = t.Phase != Pending && (!t.Retired || t.Phase.Holds())
+			t.inPart = t.Phase != Pending && (!t.Surplus || t.Phase.Holds())
 			return !t.inPart
 		})
 		slices.SortFunc(p.Tasks, func(a, b *Task) int { return cmp.Or(CompareIDs(a.ID, b.ID), cmp.Compare(a.Token, b.Token)) })

@@ -19,7 +19,7 @@ func (s *Store) remove(j *Job) {
 	j.EvictAt = nil
 	s.jobRequests.Clear(j)
 	s.DropClaims(j, CauseRemoved)
-	s.retire(j, slices.Collect(j.Tasks()))
+	s.dropSurplus(j, slices.Collect(j.Tasks()))
 	for _, g := range j.Groups {
 		s.clearShape(g)
 	}
@@ -27,8 +27,8 @@ func (s *Store) remove(j *Job) {
 	s.buryIfEmpty(j)
 }
 
-// retire deletes those of the tasks that hold no room, and makes the others leave for good.
-func (s *Store) retire(j *Job, tasks []*Task) {
+// dropSurplus deletes those of the tasks that hold no room, and makes the others leave for good.
+func (s *Store) dropSurplus(j *Job, tasks []*Task) {
 	if len(tasks) == 0 {
 		return
 	}
@@ -38,18 +38,18 @@ func (s *Store) retire(j *Job, tasks []*Task) {
 	for _, t := range tasks {
 		if !t.Phase.Holds() {
 			s.withdraw(t)
-			t.Retired = true
+			t.Surplus = true
 			continue
 		}
 		s.enroll(t, -1)
-		t.Retired = true
+		t.Surplus = true
 		s.enroll(t, 1)
 		if t.Phase == Running {
 			s.stop(t, ActionRemove)
 		}
 	}
 	for _, g := range j.Groups {
-		g.Tasks = slices.DeleteFunc(g.Tasks, func(t *Task) bool { return t.Retired && !t.Phase.Holds() })
+		g.Tasks = slices.DeleteFunc(g.Tasks, func(t *Task) bool { return t.Surplus && !t.Phase.Holds() })
 		g.waitingFrom = 0
 	}
 	j.dropDirectory()

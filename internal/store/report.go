@@ -38,7 +38,7 @@ func (s *Store) Report(job, task string, token uint64, outcome Outcome, message 
 	case IsLeaving:
 		s.leave(t, CauseReported)
 	case HasExited:
-		if t.Retired || t.evicted() || j.halted {
+		if t.Surplus || t.evicted() || j.halted {
 			s.exit(t, CauseExited)
 		} else {
 			s.crash(t, message)
@@ -67,7 +67,7 @@ func (s *Store) leave(t *Task, cause string) {
 // exit takes a task off its node. A counted one waits again, and any other is gone.
 func (s *Store) exit(t *Task, cause string) {
 	s.unplace(t, Pending, cause)
-	if t.Named || t.Retired {
+	if t.Named || t.Surplus {
 		s.delete(t)
 	}
 	s.passClaimOn(t)
@@ -98,7 +98,7 @@ func (s *Store) unplace(t *Task, phase Phase, cause string) {
 	}
 	s.forgetStops(t)
 	s.withdraw(t)
-	t.Node, t.Devices, t.Record = nil, nil, Record{Phase: phase, Named: t.Named, Retired: t.Retired}
+	t.Node, t.Devices, t.Record = nil, nil, Record{Phase: phase, Named: t.Named, Surplus: t.Surplus}
 	t.rejoinGroup()
 	s.enter(t)
 	s.vacate(n)

@@ -6,7 +6,7 @@ import "github.com/berth/berth"
 type StoredJob struct {
 	Name, Quota string
 	Preemptible bool
-	Standing
+	JobRecord
 	TookFrom []string
 }
 
@@ -20,7 +20,7 @@ type StoredTask struct {
 
 // RestoreJob adds a job that is known from its status alone, until the host sets it.
 func (s *Store) RestoreJob(stored StoredJob) *Job {
-	j := s.newJob(stored.Name, stored.Standing)
+	j := s.newJob(stored.Name, stored.JobRecord)
 	j.Presence, j.Preemptible, j.Book.Saved = Restored, stored.Preemptible, true
 	s.setQuotaOf(j, stored.Quota)
 	s.RestoreTakings(j, stored.TookFrom)

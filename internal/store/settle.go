@@ -15,7 +15,7 @@ func (s *Store) Stamp(t *Task) {
 	if t.Exit != nil && t.Exit.Since.IsZero() {
 		t.Exit.Since = s.Now
 	}
-	t.Shield.stamp(s.Now)
+	t.Backoff.stamp(s.Now)
 }
 
 // Settle brings up to date what follows from a job's tasks and the present time.

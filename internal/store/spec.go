@@ -120,7 +120,7 @@ func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Par
 		s.forgetTakings()
 	}
 	if j == nil {
-		j = s.newJob(spec.Name, Standing{Seq: s.next()})
+		j = s.newJob(spec.Name, JobRecord{Seq: s.next()})
 	} else {
 		event.Reweighed = j.Placed()+len(j.Claims) > 0 && !j.sameWeight(spec)
 		if j.Presence == Set {
@@ -131,7 +131,7 @@ func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Par
 			s.DropClaims(j, CauseUnmet)
 		}
 		if j.Presence == Removed {
-			j.Standing = Standing{Seq: s.next()}
+			j.JobRecord = JobRecord{Seq: s.next()}
 		}
 		if j.Quota.Name != spec.Quota {
 			s.emit(Event{Kind: JobChanged, Job: j, Quota: j.Quota, Reweighed: event.Reweighed})
@@ -155,7 +155,7 @@ func (s *Store) applyJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Par
 	if restored {
 		s.announce(j)
 	}
-	s.retire(j, surplus)
+	s.dropSurplus(j, surplus)
 	exited := j.more != nil && j.more.exitedUnset
 	if exited {
 		j.more.exitedUnset = false
@@ -179,15 +179,15 @@ func (j *Job) keepsClaims(spec *berth.Job, shapes []*Shape) bool {
 	return !slices.ContainsFunc(j.Claims, func(t *Task) bool {
 		shape := shapeOf[t.Group.Name]
 		if shape == nil {
-			// A real task of a group that has gone is retired, which drops the claims.
+			// A real task of a group that has gone is surplus, which drops the claims.
 			return t.IsStandIn
 		}
 		return t.Shape != shape && (j.Presence == Set || !slices.Equal(t.Shape.Request, shape.Request))
 	})
 }
 
-func (s *Store) newJob(name string, standing Standing) *Job {
-	j := &Job{Name: name, Standing: standing}
+func (s *Store) newJob(name string, record JobRecord) *Job {
+	j := &Job{Name: name, JobRecord: record}
 	s.register(j)
 	return j
 }
@@ -263,7 +263,7 @@ func recount(j *Job, g *Group, surplus []*Task) []*Task {
 			keep(old[0], false)
 		}
 		if len(old) > 0 && old[0].ID == id {
-			old[0].Retired = false
+			old[0].Surplus = false
 			keep(old[0], true)
 			old = old[1:]
 		} else {

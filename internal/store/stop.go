@@ -58,7 +58,7 @@ func (s *Store) depart(t *Task, exit *Exit, cause string) {
 // stop evicts a running task between two cycles, or for a reason of the store's own.
 func (s *Store) stop(t *Task, action string) {
 	cause := action
-	if t.Retired {
+	if t.Surplus {
 		cause = CauseRemoved
 	}
 	s.depart(t, &Exit{Token: s.next(), Action: action, Grace: t.Grace(), Unissued: true}, cause)
@@ -66,7 +66,7 @@ func (s *Store) stop(t *Task, action string) {
 }
 
 // mustStop reports whether a leaving task could not simply run on if its eviction failed.
-func (t *Task) mustStop() bool { return t.Retired || t.Job.halted || t.Exit.Action == ActionRestart }
+func (t *Task) mustStop() bool { return t.Surplus || t.Job.halted || t.Exit.Action == ActionRestart }
 
 func (s *Store) failEviction(t *Task) {
 	if t.mustStop() {
@@ -84,7 +84,7 @@ func (s *Store) failEviction(t *Task) {
 		// Nothing came of the requeue, so it earns no delay.
 		j.NotBefore = noTime
 	}
-	t.Exit, t.Shield = nil, t.Shield.again(true)
+	t.Exit, t.Backoff = nil, t.Backoff.again(true)
 	s.emitTask(TaskStaying, CauseEvictionFailed, t, t.Node)
 	s.undoFinishes(j)
 	s.listRequest(t)
@@ -175,8 +175,8 @@ func (s *Store) DueRequests() (tasks []*Task) {
 	for t := range s.taskRequests.Due(s.Now) {
 		switch {
 		case t.Phase != Running:
-		case t.Shield.Holds(s.Now):
-			s.taskRequests.Set(t, timeline.Latest(t.Shield.Until, s.Now.Add(1)))
+		case t.Backoff.Holds(s.Now):
+			s.taskRequests.Set(t, timeline.Latest(t.Backoff.Until, s.Now.Add(1)))
 		default:
 			tasks = append(tasks, t)
 		}

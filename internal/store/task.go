@@ -94,8 +94,8 @@ type Record struct {
 	Since time.Time
 	// Exit is set while the task is leaving.
 	Exit *Exit
-	// Shield keeps the task from being a victim after an eviction has failed.
-	Shield *Backoff
+	// Backoff keeps the task from being a victim after an eviction has failed.
+	Backoff *Backoff
 	// EvictAt is when somebody has asked for this run to be stopped.
 	EvictAt *time.Time
 	Phase   Phase
@@ -103,8 +103,8 @@ type Record struct {
 	Confirmed bool
 	// Named says that the host added the task, so it is gone once it exits.
 	Named bool
-	// Retired says that the job no longer wants the task, which is leaving.
-	Retired bool
+	// Surplus says that the job no longer wants the task, which is leaving.
+	Surplus bool
 	// Guessed says that the host placed the task without naming its devices.
 	Guessed bool
 	// Provisional says that the task finished while its gang was being evicted.

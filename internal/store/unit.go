@@ -98,7 +98,7 @@ func WholeAmounts(amounts []Amount) iter.Seq2[*Resource, int64] {
 }
 
 // Idle returns the sum of the nodes' idle room in a resource.
-func (s *Store) Idle(r *Resource) int64 { return roomIn(r, s.Spare, s.spareDevices) }
+func (s *Store) Idle(r *Resource) int64 { return roomIn(r, s.IdleSum, s.idleDevices) }
 
 // Freeing returns how much [Store.Idle] will grow once the leaving tasks are gone.
 func (s *Store) Freeing(r *Resource) int64 { return roomIn(r, s.Releasing, s.releasingDevices) }

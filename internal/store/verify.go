@@ -85,7 +85,7 @@ func (v *verifier) job(j *Job) {
 				in[t.Phase]++
 				inGroup[t.Phase]++
 			}
-			size += one(!t.Retired && !t.Void)
+			size += one(!t.Surplus && !t.Void)
 			void += one(t.Void)
 			provisional += one(t.Provisional)
 			unconfirmed += one(t.Phase == Running && !t.Confirmed)
@@ -230,9 +230,9 @@ func (v *verifier) nodes() {
 	v.vector(place, "capacity", v.capacity, sums.capacity)
 	v.vector(place, "used", v.Used, sums.Used)
 	v.vector(place, "claimed", v.Claimed, sums.Claimed)
-	v.vector(place, "idle", v.Spare, sums.Spare)
+	v.vector(place, "idle", v.IdleSum, sums.IdleSum)
 	v.vector(place, "releasing", v.Releasing, sums.Releasing)
-	v.vector(place, "idle devices", v.spareDevices, sums.spareDevices)
+	v.vector(place, "idle devices", v.idleDevices, sums.idleDevices)
 	v.vector(place, "releasing devices", v.releasingDevices, sums.releasingDevices)
 }
 

@@ -26,8 +26,8 @@ func (s *shared) coreConsent(tasks []*store.Task) consent {
 		return consent{retryAt: s.Store.Now}
 	}
 	for _, t := range tasks {
-		if t.Shield.Holds(s.Store.Now) {
-			return consent{retryAt: t.Shield.Until}
+		if t.Backoff.Holds(s.Store.Now) {
+			return consent{retryAt: t.Backoff.Until}
 		}
 	}
 	return consent{given: true}

@@ -100,9 +100,9 @@ func (s *search) protected(t *store.Task) bool {
 	case s.rule.terms(t.Job)&inTurn == 0 && s.store.HasTaken(t.Job, s.ask.Job):
 		// The circle rule (G7).
 		s.failure.Circle = true
-	case t.Shield.Holds(s.store.Now):
+	case t.Backoff.Holds(s.store.Now):
 		s.failure.shield(t)
-		s.failure.Recent = s.failure.Recent || t.Shield.Until.IsZero()
+		s.failure.Recent = s.failure.Recent || t.Backoff.Until.IsZero()
 	default:
 		return s.vetoed(t)
 	}

@@ -65,5 +65,5 @@ func (f *Failure) shield(t *store.Task) {
 
 // CompareShields orders tasks whose last eviction failed by when they may go again.
 func CompareShields(a, b *store.Task) int {
-	return cmp.Or(a.Shield.Until.Compare(b.Shield.Until), cmp.Compare(a.Token, b.Token))
+	return cmp.Or(a.Backoff.Until.Compare(b.Backoff.Until), cmp.Compare(a.Token, b.Token))
 }

@@ -233,7 +233,7 @@ func (p *Placer) fill(a *Ask, order []int) bool {
 // totalRoom reports whether the whole cluster has as much room as the request. If not, no placement exists.
 func (p *Placer) totalRoom(a *Ask) bool {
 	for _, want := range a.Total {
-		room := p.store.Spare.At(want.ID)
+		room := p.store.IdleSum.At(want.ID)
 		if a.View == store.Later {
 			room += p.store.Releasing.At(want.ID)
 		}

@@ -137,7 +137,7 @@ func (d *Deps) addSearch(search *evict.Failure, anywhere bool, now time.Time) {
 	// A search that ran out can end differently once the nodes that it looked at have changed in any way.
 	d.wakeIf(search.Outcome == evict.OutOfBudget, AnyRoom)
 	if t := search.Shielded; t != nil {
-		d.wakeAt(t.Shield.Until, now)
+		d.wakeAt(t.Backoff.Until, now)
 	}
 }
 

@@ -48,7 +48,7 @@ func TestDepsOf(t *testing.T) {
 		"the circle rule":           {failure: searched(evict.Failure{Circle: true}), changes: Of(MoreRoom, Victims, NewDemand), personal: true},
 		"it evicted in vain":        {failure: solve.Failure{MayEvictAt: later}, until: later, personal: true},
 		"a failed eviction": {
-			failure: searched(evict.Failure{Shielded: &store.Task{Record: store.Record{Shield: &store.Backoff{Until: later}}}}),
+			failure: searched(evict.Failure{Shielded: &store.Task{Record: store.Record{Backoff: &store.Backoff{Until: later}}}}),
 			changes: Of(MoreRoom, Victims), until: later,
 		},
 	} {

@@ -157,7 +157,7 @@ func (r *reacher) takes(s *sleeper, n *store.Node) bool {
 }
 
 // enoughIdle reports whether the cluster has all the idle room that a class needs at least.
-func (r *reacher) enoughIdle(s *sleeper) bool { return r.solver.Store.Spare.Covers(s.idle) }
+func (r *reacher) enoughIdle(s *sleeper) bool { return r.solver.Store.IdleSum.Covers(s.idle) }
 
 func (s *sleeper) fitsIn(n *store.Node, room store.Room) bool {
 	return slices.ContainsFunc(s.shapes, func(shape *store.Shape) bool { return room.Fits(shape) && n.Kind.Accepts(shape) })
