@@ -2,8 +2,8 @@
 //
 // [Check] runs a scheduler with your plugins through random histories, with
 // failed binds, late reports, lost nodes, hanging victims, a clock that steps
-// back, and crashes. It holds the scheduler to Berth's ten guarantees and each
-// plugin to its promises. A failure names what broke, and prints the shrunk
+// back, and crashes. It holds the scheduler to Berth's guarantees and each
+// plugin to its promises. A failure names who broke what, and prints the shrunk
 // history as a scenario file.
 //
 // The checker keeps its own [Books] from calls and plans, and plays each history

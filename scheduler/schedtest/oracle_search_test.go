@@ -346,6 +346,10 @@ func (t *trial) couldFitWithout(victims []*schedtest.Task) bool {
 	defer setPhase(victims, cache.Running)
 	roomOnly := *t
 	roomOnly.allowed = func() bool { return true }
+	if len(t.job.Near) > 0 || slices.ContainsFunc(t.job.Groups, func(g berth.Group) bool { return len(g.Near) > 0 }) {
+		// Nobody is evicted so that a task becomes the first of its kind.
+		return false
+	}
 	// More victims can make the proportional filter or a relation refuse.
 	return len(victims) > 0 && (t.proportional || t.Related() || roomOnly.placeInDomain(t.Missing(t.job.Name)))
 }
