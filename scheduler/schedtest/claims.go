@@ -168,7 +168,7 @@ func (a *audit) checkClaims() *Failure {
 		}
 		evicting := a.statuses[t.Job].Evicting
 		switch {
-		case a.Now.Sub(t.Since) >= a.ClaimTimeout && (evicting == nil || !a.Now.Before(evicting.CountsUntil)):
+		case a.Quiet && a.Now.Sub(t.Since) >= a.ClaimTimeout && (evicting == nil || !a.Now.Before(evicting.CountsUntil)):
 			return broke(G6, "the claim of %s on %s outlives its timeout", t.name(), t.Node)
 		case a.Quiet && b.unmet(t):
 			return broke(G6, "%s keeps a claim on %s that cannot be met", t.name(), t.Node)

@@ -316,7 +316,7 @@ func starts(plan scheduler.Plan, job string) bool {
 }
 
 func checkShortcuts(plan, plain scheduler.Plan) *Failure {
-	if plan.NextWake = plain.NextWake; samePlan(plan, plain) {
+	if samePlan(withWake(plan, plain.NextWake), plain) {
 		return nil
 	}
 	fast, slow := contrast(plan, plain)

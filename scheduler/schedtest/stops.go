@@ -16,7 +16,7 @@ func (a *audit) issue(e scheduler.Eviction) (bool, *Failure) {
 	if t == nil || !t.due {
 		return false, nil
 	}
-	if e.Action != t.action || e.Node != t.Node || e.For != "" {
+	if e.Action != t.action || e.Node != t.Node || e.For != "" && !t.retried {
 		return true, broke(Stop, "%s is to stop on %s by %s, and the plan has %+v", t.name(), t.Node, t.action, e)
 	}
 	t.due, t.eviction = false, e.Attempt

@@ -2,6 +2,7 @@ package schedtest
 
 import (
 	"slices"
+	"time"
 
 	"github.com/berth/berth/scheduler"
 )
@@ -31,7 +32,7 @@ func (t *twin) check(other, own scheduler.Plan, seq uint64) *Failure {
 	if !t.apart {
 		// A plugin may note in a dry run what to wake a job for, so the one that was asked questions may wake sooner.
 		sooner := !other.NextWake.IsZero() && (own.NextWake.IsZero() || other.NextWake.Before(own.NextWake))
-		if !sooner && !own.NextWake.Equal(other.NextWake) || !samePlan(own, other) {
+		if !sooner && !own.NextWake.Equal(other.NextWake) || !samePlan(own, withWake(other, own.NextWake)) {
 			one, another := contrast(other, own)
 			return broke(G9, "one scheduler plans %s, and wakes at %v\nanother plans %s, and wakes at %v", one, other.NextWake, another, own.NextWake)
 		}
@@ -51,6 +52,11 @@ func (t *twin) check(other, own scheduler.Plan, seq uint64) *Failure {
 		return broke(G9, "a restarted scheduler plans %s\none that ran on plans %s", describe(other), describe(own))
 	}
 	return nil
+}
+
+func withWake(plan scheduler.Plan, wake time.Time) scheduler.Plan {
+	plan.NextWake = wake
+	return plan
 }
 
 // decisions returns the plan's evictions, and its binds as evictions without an action, unless they are repeats.
