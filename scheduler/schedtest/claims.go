@@ -44,11 +44,13 @@ func (b *Books) unmet(t *Task) bool {
 // shakeUnmet excuses the dropping of claims that cannot be met at this moment.
 func (b *Books) shakeUnmet() {
 	for i := range b.Tasks {
-		if t := &b.Tasks[i]; t.Phase == cache.Claimed && (b.unmet(t) || b.misplaced(t) != "" || b.unknownDevices(t.Node)) {
-			b.Job(t.Job).shaken = true
+		t := &b.Tasks[i]
+		if t.Phase != cache.Claimed {
+			continue
 		}
-		if t := &b.Tasks[i]; t.Phase == cache.Claimed && b.Missing(t.Job) <= 0 {
-			t.moving = true
+		t.moving = t.moving || b.Missing(t.Job) <= 0
+		if j := b.Job(t.Job); !j.shaken {
+			j.shaken = b.unmet(t) || b.misplaced(t) != "" || b.unknownDevices(t.Node) || b.outOfSlice(t)
 		}
 	}
 }

@@ -52,7 +52,8 @@ func staying(t Task) bool { return t.Phase != cache.Leaving }
 func (b *Books) wrongDevices(t *Task) string {
 	n := b.Node(t.Node)
 	for _, r := range slices.Concat(slices.Sorted(maps.Keys(t.Share)), slices.Sorted(maps.Keys(t.Devices))) {
-		if !slices.Contains(n.Devices, r) {
+		// A claim may outlast its node's devices, if it needs no share.
+		if !slices.Contains(n.Devices, r) && (t.Phase == cache.Running || t.Share[r] > 0) {
 			return fmt.Sprintf("the node has no devices of %s", r)
 		}
 	}

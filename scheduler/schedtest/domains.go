@@ -75,6 +75,9 @@ type scope struct {
 }
 
 func (b *Books) scopes(t *Task) (all []scope) {
+	if b.Group(t) == nil {
+		return nil
+	}
 	if topology := b.Job(t.Job).Topology; topology != nil {
 		all = append(all, scope{topology, func(*Task) bool { return true }})
 	}
@@ -128,6 +131,14 @@ func (b *Books) brokenSlice(tasks []*Task) string {
 		}
 	}
 	return ""
+}
+
+// outOfSlice reports whether a task that has a claim is in a slice that its job's tasks do not fill.
+func (b *Books) outOfSlice(t *Task) bool {
+	if len(b.scopes(t)) == 0 {
+		return false
+	}
+	return b.brokenSlice(slices.AppendSeq(b.Claims(t.Job), b.TasksOf(t.Job, cache.Running))) != ""
 }
 
 // relations are the rules of a task, its labels, and the job whose tasks an empty selector means.

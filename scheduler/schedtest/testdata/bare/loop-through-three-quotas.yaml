@@ -1,4 +1,4 @@
-about: Three quotas would evict each other in turn for ever, but for the circle rule.
+about: Two quotas and the default one would evict each other in turn for ever, but for the circle rule.
 config: {actions: "allocate, requeue, reclaim, preempt", tiers: []}
 steps:
   - {setJob: {name: j125, quota: q0, resources: {cpu: 3}}}
