@@ -36,42 +36,64 @@ type waitList struct {
 	least int64
 }
 
-// A wait stands for the refusals of amounts that have the same number of bits, so that there are few.
+// A wait stands for the refusals of one priority and of amounts that have the same number of bits, so that there are few.
 type wait struct {
 	key  uint64
 	bits int
-	// need is the least that one of its jobs would add to its quota's use.
-	need int64
-	// priority is the highest among them.
+	// need is the least that one of its jobs would add to its quota's use, and priority the highest among them.
+	need     int64
 	priority int
+	// refusal lacks only the numbers.
+	refusal scheduler.Verdict
 }
+
+// maxWaits is how many waits a list has before jobs of different priorities share one.
+const maxWaits = 64
 
 // awaitShare returns a refusal that sleeps until the quota has room for what the request would add of one resource.
 func (p *Plugin) awaitShare(l *ledger, r scheduler.Request, a amount) scheduler.Verdict {
 	j := r.Job()
-	refusal, aged := l.borrowing(j.Quota(), a)
-	if _, nested := j.Quota().Parent(); nested && slices.ContainsFunc(r.Victims(), func(t cache.Task) bool { return t.Job().Quota() != j.Quota() }) {
-		// Those victims make room in an ancestor, which no wait counts.
-		return refusal
+	q := j.Quota()
+	used, plain := committed(q, a.resource), l.entitlement(q, a.resource)
+	aged := used+a.value <= plain
+	if countsOnOtherQuotas(r) {
+		if aged {
+			return l.withinAged(q, a.resource, a.value)
+		}
+		return over(borrowing(q), a, used, plain)
 	}
-	w := wait{bits: bits.Len64(uint64(a.value)), need: a.value - r.Freed(a.resource), priority: j.Priority()}
-	return refusal.WakeOn().Key(p.shares.add(awaited{j.Quota(), a.resource, aged}, w))
+	w := p.shares.add(awaited{q, a.resource, aged}, a.value, a.value-r.Freed(a.resource), j.Priority())
+	if aged {
+		return l.withinAged(q, a.resource, a.value).WakeOn().Key(w.key)
+	}
+	return over(w.refusal, a, used, plain)
 }
 
-// add counts one more job in its wait, and returns that wait's key.
-func (ws *shareWaits) add(room awaited, w wait) uint64 {
-	list := ws.list(room)
-	list.least = min(list.least, w.need)
-	i := slices.IndexFunc(list.waits, func(old wait) bool { return old.bits == w.bits })
-	if i < 0 {
-		ws.keys++
-		w.key = firstShareKey + ws.keys
-		list.waits = append(list.waits, w)
-		return w.key
+// countsOnOtherQuotas reports whether victims may make room in an ancestor of the job's quota, which no wait counts.
+func countsOnOtherQuotas(r scheduler.Request) bool {
+	q := r.Job().Quota()
+	_, nested := q.Parent()
+	return nested && slices.ContainsFunc(r.Victims(), func(t cache.Task) bool { return t.Job().Quota() != q })
+}
+
+func borrowing(q cache.Quota) scheduler.Verdict {
+	return borrowRefusal.Because(borrowMessage(q)).AboutQuota(q)
+}
+
+// add counts one more job in its wait, and returns that.
+func (ws *shareWaits) add(room awaited, value, need int64, priority int) *wait {
+	list, size := ws.list(room), bits.Len64(uint64(value))
+	list.least = min(list.least, need)
+	for i := range list.waits {
+		if w := &list.waits[i]; w.bits == size && (w.priority == priority || len(list.waits) >= maxWaits) {
+			w.need, w.priority = min(w.need, need), max(w.priority, priority)
+			return w
+		}
 	}
-	old := &list.waits[i]
-	old.need, old.priority = min(old.need, w.need), max(old.priority, w.priority)
-	return old.key
+	ws.keys++
+	key := firstShareKey + ws.keys
+	list.waits = append(list.waits, wait{key: key, bits: size, need: need, priority: priority, refusal: borrowing(room.quota).WakeOn().Key(key)})
+	return &list.waits[len(list.waits)-1]
 }
 
 func (ws *shareWaits) list(room awaited) *waitList {

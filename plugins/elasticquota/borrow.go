@@ -70,12 +70,3 @@ func borrowMessage(q cache.Quota) string {
 	}
 	return "it would borrow above its entitlement"
 }
-
-// borrowing returns the refusal of an amount, and whether only the aged entitlement is in its way.
-func (l *ledger) borrowing(q cache.Quota, a amount) (refusal scheduler.Verdict, aged bool) {
-	used := committed(q, a.resource)
-	if l.entitledTo(q, a.resource, used+a.value) {
-		return l.withinAged(q, a.resource, a.value), true
-	}
-	return over(borrowRefusal.AboutQuota(q).Because(borrowMessage(q)), a, used, l.entitlement(q, a.resource)), false
-}

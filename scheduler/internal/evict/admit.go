@@ -1,7 +1,6 @@
 package evict
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/berth/berth/internal/store"
@@ -11,10 +10,11 @@ import (
 // admissible is the gate: it reports whether any choice of the ask would be
 // admitted with enough of the pool gone. It looks at no node.
 func (s *search) admissible() bool {
+	s.gated = true
 	for i := range s.ask.Choices() {
 		start := s.mark()
 		s.ask.Choose(i)
-		ok := s.relieve(s.stock.all, s.leave)
+		ok := s.couldRelieve()
 		s.undo(start)
 		if ok {
 			return true
@@ -27,19 +27,53 @@ func (s *search) admissible() bool {
 	return s.ask.Varies() && s.ask.Unlike()
 }
 
+// couldRelieve lets candidates leave until the request is admitted, and reports whether it is.
+// More victims never turn a yes into a no, so it asks only each time that they have doubled.
+func (s *search) couldRelieve() bool {
+	for refusal := s.hooks.Admit(&s.ask.Request); refusal != nil; {
+		first, bears, taken := refusal, s.bearingOn(refusal), 0
+		for t := range s.stock.all {
+			if !bears(t) || !s.allowed(t) {
+				continue
+			}
+			s.leave(t)
+			taken++
+			if taken&(taken-1) != 0 {
+				continue
+			}
+			refusal = s.hooks.Admit(&s.ask.Request)
+			if !sameCause(first, refusal) {
+				break
+			}
+		}
+		if taken&(taken-1) != 0 {
+			refusal = s.hooks.Admit(&s.ask.Request)
+		}
+		if sameCause(first, refusal) {
+			s.outside = s.outside || refusal.Quota == "" || refusal.Quota != s.ask.Job.Quota.Name
+			return false
+		}
+	}
+	return true
+}
+
+func sameCause(a, b *hook.Refusal) bool {
+	return b != nil && a.Code == b.Code && a.Quota == b.Quota && a.Resource == b.Resource
+}
+
 // relieve takes candidates until the request is admitted, and reports whether it is.
-func (s *search) relieve(candidates iter.Seq[*store.Task], take func(*store.Task) bool) bool {
+func (s *search) relieve() bool {
 	refusal := s.hooks.Admit(&s.ask.Request)
 	for changed := true; refusal != nil && changed; {
 		changed = false
 		bears := s.bearingOn(refusal)
-		for t := range candidates {
-			if !bears(t) || !s.allowed(t) || !take(t) {
+		for t := range s.inOrder {
+			if !bears(t) || !s.allowed(t) || !s.takeIfAccepted(t) {
 				continue
 			}
 			before := refusal
 			refusal = s.hooks.Admit(&s.ask.Request)
-			if refusal == nil || refusal.Code != before.Code || refusal.Quota != before.Quota || refusal.Resource != before.Resource {
+			if !sameCause(before, refusal) {
 				changed = true
 				break
 			}

@@ -44,6 +44,7 @@ type Planner struct {
 	bounder  bounder
 	reader   store.RoomReader
 	search   search
+	dead     dead
 }
 
 // New returns a planner.
@@ -58,6 +59,7 @@ func (p *Planner) Plan(ask *place.Ask, source Source) (Plan, Failure) {
 	var d draft
 	if source.lead == nil {
 		d = s.run()
+		p.dead.note(s)
 	} else {
 		ask.ActionOf = s.actionOf
 		d = s.runTogether(source.lead, source.rule)

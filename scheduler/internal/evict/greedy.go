@@ -37,7 +37,7 @@ func (s *search) pass() ([]hook.Assignment, bool) {
 		return nil, false
 	}
 	s.settled = len(s.ask.Victims)
-	if s.relieve(s.inOrder, s.takeIfAccepted) {
+	if s.relieve() {
 		if best, ok := s.fit(); ok {
 			return slices.Clone(best), true
 		}

@@ -66,7 +66,8 @@ func newIndexes() indexes { return indexes{recent: rank.LRU[indexKey, index]{Max
 // of returns the index for a search, which may be empty or out of date, or nil if it can have none.
 func (xs *indexes) of(s *search, shape *store.Shape) *index {
 	shared, key := s.rule.shared()
-	if shared == nil || s.stock.size <= fewTasks {
+	// An index that all quotas share is mostly other nodes, for a pool of a few of them.
+	if shared == nil || s.stock.size <= fewTasks || key.quota == nil && 2*s.stock.size < s.store.Evictable {
 		return nil
 	}
 	x, _ := xs.recent.Get(indexKey{shape, key})

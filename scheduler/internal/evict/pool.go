@@ -28,7 +28,7 @@ func (s *search) pools() []hook.Pool {
 		if ok && len(pools) == 0 && !s.rule.needsOffer() {
 			return []hook.Pool{everything}
 		}
-		all = append(all, pools...)
+		all, s.poolsRefused = append(all, pools...), !ok
 		// Only a job whose minimum can be made up in several ways has several requests to ask about.
 		if !s.ask.Varies() {
 			break
@@ -79,7 +79,7 @@ func (s *search) allowed(t *store.Task) bool {
 	if !s.inReach(t) {
 		return false
 	}
-	if t.Job.Size > 1 && s.ask.Found.Admitted {
+	if t.Job.Size > 1 && s.failure.Relieved {
 		s.failure.Gangs = true
 	}
 	if s.rule.moves() && !s.mayMove(t) || !s.hooks.InPool(s.pool, t) {

@@ -23,6 +23,10 @@ type search struct {
 	pool *hook.Pool
 	// hasty says that it is large, and widened by the next, so that it gets the plain greedy pass alone.
 	hasty bool
+	// gated says that the gate was asked, and outside that it refused for something other than a limit of the job's own quota.
+	gated, outside bool
+	// poolsRefused says that a plugin refused the action.
+	poolsRefused bool
 	// settled counts the victims whose order is taken as given, and lastUnit the units that have been numbered.
 	settled  int
 	lastUnit int32

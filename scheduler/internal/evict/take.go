@@ -82,10 +82,9 @@ type victim struct {
 }
 
 // leave makes one task a victim by itself, whatever the rules.
-func (s *search) leave(t *store.Task) bool {
+func (s *search) leave(t *store.Task) {
 	s.lastUnit++
 	s.leaveAs(victim{t, s.lastUnit})
-	return true
 }
 
 func (s *search) leaveAs(v victim) {

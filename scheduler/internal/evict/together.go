@@ -1,8 +1,11 @@
 package evict
 
 import (
+	"slices"
+
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/hook"
+	"github.com/berth/berth/scheduler/internal/place"
 )
 
 // Together returns the union of [Preempt] and [Reclaim] for a job. Each victim keeps its own action.
@@ -26,10 +29,42 @@ func (s *search) ruleOf(j *store.Job) rule {
 
 func (s *search) actionOf(t *store.Task) string { return s.ruleOf(t.Job).action() }
 
+// dead is what the last search of each action found out for the union, which comes after both in an attempt.
+type dead struct {
+	job *store.Job
+	// preempt and reclaim list the sizes of ask.Lifted with which the job's own quota stopped that action.
+	preempt, reclaim []int
+}
+
+// note records how a search ended.
+func (d *dead) note(s *search) {
+	if d.job != s.ask.Job {
+		*d = dead{job: s.ask.Job, preempt: d.preempt[:0], reclaim: d.reclaim[:0]}
+	}
+	list, stopped := &d.preempt, s.gated && !s.outside && !s.failure.Relieved
+	switch s.rule.action() {
+	case Reclaim:
+		list, stopped = &d.reclaim, s.poolsRefused && !s.ask.Varies()
+	case Preempt:
+	default:
+		return
+	}
+	*list = slices.DeleteFunc(*list, func(lifted int) bool { return lifted == len(s.ask.Lifted) })
+	if stopped {
+		*list = append(*list, len(s.ask.Lifted))
+	}
+}
+
+// both reports whether reclaim was refused, and the job is over a limit of its own quota even with all
+// of its own victims gone. Other quotas' victims change neither. That is so for most jobs that borrow.
+func (d *dead) both(ask *place.Ask) bool {
+	return d.job == ask.Job && slices.Contains(d.preempt, len(ask.Lifted)) && slices.Contains(d.reclaim, len(ask.Lifted))
+}
+
 // runTogether searches a union. Both actions must have something to give.
 func (s *search) runTogether(first, second rule) draft {
 	s.enter(&everything)
-	if s.stock.size == 0 {
+	if s.stock.size == 0 || s.dead.both(s.ask) {
 		return draft{}
 	}
 	s.rule = first
@@ -62,6 +97,7 @@ func (s *search) leadWith(pool *hook.Pool, second rule) (d draft) {
 	allGone := true
 	for t := range s.inOrder {
 		if s.allowed(t) && !s.takeIfAccepted(t) {
+			s.failure.Gangs = s.failure.Gangs || t.Job.Size > 1
 			// What cannot go beside these victims might in place of them.
 			allGone = allGone && !s.setRefused && !s.outOfTurn && t.Job.In[store.Leaving] == 0
 		}
