@@ -121,7 +121,12 @@ func (f *frontier) chooseFeed() {
 // switchToIndex makes the index the feed, if there is one and that pays by now.
 func (f *frontier) switchToIndex() bool {
 	s := f.search
-	if f.index == nil || !f.index.pays(s.store, max(f.read, firstLook)) {
+	if f.index == nil {
+		return false
+	}
+	// A pool that spans the cluster is indexed from the start, so that no later job pays for that.
+	spans := f.index.version == 0 && s.stock.size >= len(s.store.Slots)
+	if !spans && !f.index.pays(s.store, max(f.read, firstLook)) {
 		return false
 	}
 	s.indexes.refresh(s, f.index)
