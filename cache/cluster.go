@@ -33,7 +33,7 @@ func (c Cluster) Resources() iter.Seq[Resource] { return handles[Resource](c.get
 func (c Cluster) Total(r Resource) int64 { return r.get().In(c.get().Total) }
 
 // Capacity returns what the nodes that are not cordoned offer, less their unhealthy
-// devices, plus what tasks still hold on the cordoned ones.
+// devices, plus what tasks still hold on those devices and on cordoned nodes.
 func (c Cluster) Capacity(r Resource) int64 { return c.get().Capacity(r.get()) }
 
 // Used returns what all tasks hold on those nodes, leaving and foreign ones included.

@@ -53,8 +53,8 @@ func (s *Store) occupy(t *Task, sign int64) {
 	if n.Kind.Present {
 		s.Used.Add(t.Shape.Request, sign)
 	}
-	if n.Kind.Cordoned {
-		s.capacity.Add(t.Shape.Request, sign)
+	if n.Kind.Cordoned || t.Devices != nil {
+		s.countClosedRoom(t, sign)
 	}
 	if !n.Kind.simple(t.Shape) {
 		s.occupyDevices(t, sign, releasing)
@@ -73,6 +73,25 @@ func (s *Store) occupy(t *Task, sign int64) {
 		s.IdleSum.addAt(id, max(idle-value, 0)-max(idle, 0))
 		if releasing {
 			s.Releasing.addAt(id, n.gain(id)-gain)
+		}
+	}
+}
+
+// countClosedRoom adds to the capacity what a task holds where no new task may go, or takes it out.
+func (s *Store) countClosedRoom(t *Task, sign int64) {
+	k := t.Node.Kind
+	if k.Cordoned {
+		s.capacity.Add(t.Shape.Request, sign)
+		return
+	}
+	for _, d := range t.Devices {
+		if d.Number >= len(k.Devices(d.Resource)) || k.Empty[d.id] > 0 {
+			continue
+		}
+		if share := t.Shape.Amount(d.Resource.Share.ID); share > 0 {
+			s.capacity.addAt(d.Resource.Share.ID, sign*share)
+		} else {
+			s.capacity.addAt(d.Resource.ID, sign)
 		}
 	}
 }

@@ -125,3 +125,11 @@ func TestTheIndexOfKindsFindsWhatThePlainSearchDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestCapacityCountsWhatIsHeldOnUnhealthyDevices(t *testing.T) {
+	f := newFixture(t, deviceNode(4))
+	f.BindAt(f.task("whole", whole(2)), f.on(0, 1))
+	f.BindAt(f.task("part", share(250)), f.on(2))
+	f.nodes(deviceNode(4, 1, 2, 3))
+	assert.EqualValues(t, 2250, f.Capacity(f.Resource("gpu").Exact()))
+}

@@ -113,7 +113,7 @@ func roomIn(r *Resource, sum, devices Vector) int64 {
 }
 
 // Capacity returns what the nodes that are not cordoned offer, less their
-// unhealthy devices, plus what tasks still hold on the cordoned ones.
+// unhealthy devices, plus what tasks still hold on those devices and on cordoned nodes.
 func (s *Store) Capacity(r *Resource) int64 { return r.In(s.capacity) }
 
 // Sharing reports whether any task, placed or not, has a share.

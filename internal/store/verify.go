@@ -205,7 +205,7 @@ func (v *verifier) nodes() {
 		listed += len(n.Tasks) + len(n.Claims)
 		for _, t := range n.Tasks {
 			addIf(n.Kind.Present, &sums.Used, t)
-			addIf(n.Kind.Cordoned, &sums.capacity, t)
+			sums.countClosedRoom(t, 1)
 		}
 		for _, t := range n.Claims {
 			sums.Claimed.Add(t.Shape.Request, 1)

@@ -105,16 +105,26 @@ func (q quotas) within(name, ancestor string) bool {
 	return true
 }
 
-// total is the capacity: the nodes that are open, and what tasks still hold on the others.
+// total is the capacity: the nodes that are open, and what tasks still hold on the others and on unhealthy devices.
 func (q quotas) total(r string) (sum int64) {
 	for _, n := range q.Nodes {
-		if !n.Cordoned && n.Drain == nil {
+		closed := n.Cordoned || n.Drain != nil
+		if !closed {
 			sum += q.amount(n.Allocatable, r) - int64(len(n.Unhealthy[r]))*q.perGPU
-			continue
 		}
 		for i := range q.Tasks {
-			if t := &q.Tasks[i]; t.Node == n.Name && t.Placed() {
+			t := &q.Tasks[i]
+			if t.Node != n.Name || !t.Placed() {
+				continue
+			}
+			if closed {
 				sum += q.holds(t, r)
+				continue
+			}
+			for _, d := range t.Devices[r] {
+				if slices.Contains(n.Unhealthy[r], d) {
+					sum += q.holds(t, r) / max(t.Request[r], 1)
+				}
 			}
 		}
 	}
