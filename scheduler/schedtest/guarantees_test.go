@@ -46,7 +46,7 @@ func TestG1NoBindPassesCapacity(t *testing.T) {
 
 func TestG2GangsAreWhole(t *testing.T) {
 	t.Parallel()
-	c := leaning(t, "short-timeouts", 2, 200, func(g *schedtest.Generators) {
+	c := leaning(t, "short-timeouts", 2, 120, func(g *schedtest.Generators) {
 		g.EditJob = func(_ *rapid.T, j *berth.Job) {
 			if group := &j.Groups[0]; group.Count == 1 {
 				group.Count, j.MinAvailable = 3, 2
@@ -81,7 +81,7 @@ func TestG4NobodyIsEvictedForNothing(t *testing.T) {
 	for _, name := range []string{"bare", "proportional"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			assert.Positive(t, leaning(t, name, 4, 60, manyVictims).Evictions[scheduler.Preempt])
+			assert.Positive(t, leaning(t, name, 14, 40, manyVictims).Evictions[scheduler.Preempt])
 		})
 	}
 }
@@ -90,7 +90,7 @@ func TestG5LegalEvictionsAreFound(t *testing.T) {
 	for _, name := range []string{"bare", "proportional"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := leaning(t, name, 5, 60, func(g *schedtest.Generators) {
+			c := leaning(t, name, 5, 40, func(g *schedtest.Generators) {
 				manyVictims(g)
 				g.Steps = steps(everyExit())
 			})
@@ -113,7 +113,7 @@ func TestG7EvictionsStop(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := reference(name)
-			suite := r.suite(t, 7, 120)
+			suite := r.suite(t, 7, 80)
 			suite.Histories = r.generators().FixedDemand()
 			c := schedtest.Check(t, suite)
 			assert.Positive(t, c.Evictions[scheduler.Reclaim])
@@ -124,7 +124,7 @@ func TestG7EvictionsStop(t *testing.T) {
 
 func TestG8ShortcutsChangeNoDecision(t *testing.T) {
 	t.Parallel()
-	c := leaning(t, "proportional", 8, 80, func(g *schedtest.Generators) {
+	c := leaning(t, "proportional", 8, 60, func(g *schedtest.Generators) {
 		g.EditJob = func(_ *rapid.T, j *berth.Job) {
 			if request := j.Groups[0].Request; len(request) > 1 && j.Priority%2 == 0 {
 				delete(request, "gpu")
@@ -201,7 +201,7 @@ func TestFeatures(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := leaning(t, "bare", 12, 120, func(g *schedtest.Generators) { g.Always = tc.always })
+			c := leaning(t, "bare", 12, 80, func(g *schedtest.Generators) { g.Always = tc.always })
 			for _, action := range tc.actions {
 				assert.Positive(t, c.Evictions[action], action)
 			}

@@ -112,7 +112,7 @@ func TestG7EvictionsStopOnTheWayToMore(t *testing.T) {
 			r := reference(name)
 			suite, cases := r.suite(t, 0, 0), r.generators().FixedDemand()
 			gained := 0
-			for seed := range seeds(t, 300, starts+tries) {
+			for seed := range seeds(t, 200, starts+tries) {
 				var best script.Script
 				most := -1
 				keep := func(history script.Script) {

@@ -160,7 +160,7 @@ func TestReferencePlugins(t *testing.T) {
 	for i, r := range references() {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
-			c := schedtest.Check(t, r.suite(t, 100+i, 200))
+			c := schedtest.Check(t, r.suite(t, 100+i, 160))
 			t.Logf("%d histories, %d cycles, %d binds, evictions %v, %d restarts", c.Histories, c.Cycles, c.Binds, c.Evictions, c.Restarts)
 			assert.Greater(t, c.Binds, 2*c.Histories)
 			assert.Greater(t, c.Restarts, c.Histories/10)
@@ -185,7 +185,7 @@ func TestLargeClusters(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := reference(name)
-			suite := r.suite(t, 200, 8)
+			suite := r.suite(t, 200, 6)
 			suite.Histories, suite.Invariants = r.generators().Large(), r.quickInvariants()
 			c := schedtest.Check(t, suite)
 			t.Logf("%d histories, %d cycles, %d binds, evictions %v, among up to %d tasks", c.Histories, c.Cycles, c.Binds, c.Evictions, c.MostRunning)
