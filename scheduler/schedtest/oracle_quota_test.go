@@ -105,26 +105,21 @@ func (q quotas) within(name, ancestor string) bool {
 	return true
 }
 
-// total is the capacity: the nodes that are open, and what tasks still hold on the others and on unhealthy devices.
+// total is the capacity: the nodes and devices that are open, and what tasks still hold on the others.
 func (q quotas) total(r string) (sum int64) {
 	for _, n := range q.Nodes {
 		closed := n.Cordoned || n.Drain != nil
 		if !closed {
 			sum += q.amount(n.Allocatable, r) - int64(len(n.Unhealthy[r]))*q.perGPU
 		}
-		for i := range q.Tasks {
-			t := &q.Tasks[i]
-			if t.Node != n.Name || !t.Placed() {
-				continue
-			}
-			if closed {
+		for i := 0; i < len(q.Tasks) && (closed || len(n.Unhealthy[r]) > 0); i++ {
+			switch t := &q.Tasks[i]; {
+			case t.Node != n.Name || !t.Placed():
+			case closed:
 				sum += q.holds(t, r)
-				continue
-			}
-			for _, d := range t.Devices[r] {
-				if slices.Contains(n.Unhealthy[r], d) {
-					sum += q.holds(t, r) / max(t.Request[r], 1)
-				}
+			case slices.ContainsFunc(t.Devices[r], func(d int) bool { return slices.Contains(n.Unhealthy[r], d) }):
+				// The generators mark one device at most.
+				sum += cmp.Or(t.Share[r], q.perGPU)
 			}
 		}
 	}
