@@ -17,6 +17,9 @@ func (p *Placer) arrange(a *Ask) bool {
 		if p.try(a, p.putInOrder) {
 			return true
 		}
+		if i == 0 && a.Unlike() && a.Found.Admitted && !p.mayFit(a) {
+			return false
+		}
 	}
 
 	// 2. As many of each part as fit.
@@ -62,6 +65,7 @@ func (p *Placer) try(a *Ask, putAll func(*Ask) bool) bool {
 	if !p.admit(a) {
 		return false
 	}
+	a.Effort += len(a.Tasks)
 	if len(a.Tasks) > 1 && !p.exhaustive && a.Found.Census == nil && !p.totalRoom(a) {
 		return false
 	}

@@ -33,6 +33,9 @@ type Ask struct {
 	Parts []Part
 	// Scope has the nodes that may be used. Nil is all of them.
 	Scope *store.Domain
+	// Effort grows by one for each task of each arrangement that is tried. Unlike the
+	// meter, it is the same without shortcuts, so a budget may go by it (G8).
+	Effort int
 
 	// orders are permutations of Parts. There are none for a single part, or a single task.
 	orders [][]int

@@ -145,6 +145,7 @@ func (s *search) extend(hash uint64) bool {
 			continue
 		}
 		s.steps--
+		a.Effort++
 		s.seen[next] = true
 		before := s.mark()
 		s.putAt(a, t, spot)
