@@ -21,7 +21,7 @@ func TestTheGuaranteesHoldForTasksThatBearOnEachOther(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			coverage := leaning(t, "default", 16, 100, func(g *schedtest.Generators) { g.Always = c.features })
+			coverage := leaning(t, "default", 17, 100, func(g *schedtest.Generators) { g.Always = c.features })
 			assert.Positive(t, coverage.Reasons[c.code])
 		})
 	}

@@ -28,7 +28,7 @@ func (p *Placer) putInDomains(a *Ask, tasks []*store.Task, t *topology) bool {
 	shares, ok := r.choose(layout, gang)
 	if !ok {
 		r.noteClosest(layout, gang)
-		return false
+		return r.putShort(layout, required)
 	}
 	if r.follow(layout, shares) {
 		return true
@@ -43,6 +43,32 @@ func (p *Placer) putInDomains(a *Ask, tasks []*store.Task, t *topology) bool {
 			}
 		}
 	}
+	return false
+}
+
+// putShort is for tasks whose count leaves their last slice short, where no domain has room for the rest of it.
+func (r *run) putShort(l *store.Layout, required int) bool {
+	whole := len(r.tasks) - r.short(len(r.tasks))
+	if whole == len(r.tasks) {
+		return false
+	}
+	q := r.query(l)
+	q.Slices = rank.Slices{}
+	for _, id := range r.finder.Rooms(q).Candidates(required, len(r.tasks)) {
+		if r.putShortIn(l.Domains[id], whole) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *run) putShortIn(d *store.Domain, whole int) bool {
+	defer r.ask.narrow(d)()
+	start := r.mark()
+	if (whole == 0 || r.putInDomains(r.ask, r.tasks[:whole], r.topology)) && r.putEach(r.ask, r.tasks[whole:]) {
+		return true
+	}
+	r.undo(start)
 	return false
 }
 
@@ -141,7 +167,7 @@ func (r *run) takes(leaf *store.Domain) int {
 		}
 		r.Placer.store.TryPlaceAt(t, r.Spot(t, n, r.ask.View))
 	}
-	size := int(max(slices.Max(r.slices[:]), 1))
+	size := r.widestSlice()
 	return (len(r.tasks) + size - 1) / size * size
 }
 

@@ -181,6 +181,10 @@ func TestFit(t *testing.T) {
 		"extras start a slice at a time": {
 			nodes: "a:3 b:2", job: berth.Job{MinAvailable: 2, Topology: &berth.Topology{Slices: pairs}, Groups: groups(group(6, 1))}, runs: "a a", want: "b b",
 		},
+		"a minimum may leave a slice short": {
+			nodes: "a:1 b:2", want: "b b a",
+			job: berth.Job{MinAvailable: 3, Groups: groups(with(group(4, 1), within(berth.Topology{Slices: pairs})))},
+		},
 		"a lost task completes its slice": {
 			nodes: "a:4 b:4", job: berth.Job{Topology: &berth.Topology{Slices: pairs}, Groups: groups(group(4, 1))}, runs: "a a b", want: "b",
 		},
@@ -365,5 +369,24 @@ func TestNodesOnWhichBindsFailedComeLast(t *testing.T) {
 			r.Report(j.Name, at.Task.ID, at.Task.Token, store.BindFailed, "")
 		}
 		require.Equal(t, c.want, nodesOf(tried), name)
+	}
+}
+
+func TestMonotonic(t *testing.T) {
+	byHost, pairs := []berth.Affinity{{Key: "host"}}, &berth.Topology{Slices: []berth.Slice{{Level: "rack", Size: 2}}}
+	for name, c := range map[string]struct {
+		job  berth.Job
+		want bool
+	}{
+		"slices":                   {berth.Job{Topology: pairs}, true},
+		"one on each host":         {berth.Job{Avoid: byHost}, true},
+		"both":                     {berth.Job{Topology: pairs, Avoid: byHost}, false},
+		"apart by two labels":      {berth.Job{Avoid: []berth.Affinity{{Key: "host"}, {Key: "rack"}}}, false},
+		"near what may be evicted": {berth.Job{Near: []berth.Affinity{{Key: "rack", Selector: app("web")}}}, false},
+		"a spread":                 {berth.Job{Spread: []berth.Spread{{Key: "rack", MaxSkew: 1}}}, false},
+	} {
+		r := newRig(t, "r/a:1")
+		c.job.Groups = groups(group(2, 1))
+		require.Equal(t, c.want, r.fast.Monotonic(r.ask(r.fast, r.job(c.job))), name)
 	}
 }

@@ -172,3 +172,32 @@ func (a *Ask) Nested() bool {
 func (a *Ask) hasTopology() bool {
 	return a.anyRules(func(r *groupRules) bool { return r.planned != nil })
 }
+
+// Monotonic reports whether [Placer.Fit] finds a placement whenever there is one, and fewer
+// tasks on the nodes never take one away. If it then fails with every victim gone, no set of them works (G5).
+func (p *Placer) Monotonic(a *Ask) bool {
+	hooks := len(a.Hooks.Filters) + len(a.Hooks.PlacementChecks) + len(a.Hooks.NodeSets)
+	if len(a.Parts) > 1 || hooks > 0 || p.Filtered(a) {
+		return false
+	}
+	r := a.rulesOf(a.Parts[0].Tasks[0], store.Later)
+	// Like tasks that keep apart by one label can be placed greedily, unless they must also make up slices.
+	apart := false
+	for _, t := range r.terms {
+		switch {
+		case t.soft:
+		case t.relation != Avoid && t.relation != Avoided:
+			return false
+		case t.tally.Concerns(a.Parts[0].Tasks[0]):
+			apart = true
+			if slices.ContainsFunc(r.terms, func(other term) bool { return !other.soft && other.key != t.key }) {
+				return false
+			}
+		}
+	}
+	if len(r.topologies) != 1 {
+		return len(r.topologies) == 0
+	}
+	t := r.topologies[0]
+	return !t.sliced() || !apart && t.short(a.Need) == 0 && len(t.broken()) == 0
+}

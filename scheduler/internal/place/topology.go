@@ -67,6 +67,17 @@ func (t *topology) sliced() bool {
 	return slices.ContainsFunc(t.slices[:], func(size int32) bool { return size > 1 })
 }
 
+func (t *topology) widestSlice() int { return int(max(slices.Max(t.slices[:]), 1)) }
+
+// short returns how many of so many more tasks would be in a slice that they leave short.
+func (t *topology) short(tasks int) int {
+	total := tasks
+	if placed := t.placed(); placed != nil {
+		total += placed.Total()
+	}
+	return min(total%t.widestSlice(), tasks)
+}
+
 // sliceSize returns the size of the widest slice in some rules, or 1.
 func sliceSize(rules *store.Rules) int {
 	size := 1
