@@ -40,6 +40,22 @@ func (s *search) refusedForCulprits(t *store.Task) iter.Seq2[*store.Node, cost] 
 	}
 }
 
+// tookAnchor reports whether the clearing has taken a task that its own must be near. Other victims may then do.
+func (c *clearing) tookAnchor() bool {
+	for _, rules := range [...]*store.Rules{c.task.Job.Rules(), c.task.Group.Rules()} {
+		if rules == nil {
+			continue
+		}
+		for _, near := range rules.Near {
+			anchor := func(t *store.Task) bool { return isLeaving(t) && t.Matches(near.Selector) }
+			if !near.Soft && len(near.Selector) > 0 && slices.ContainsFunc(c.ask.Victims[c.earlier:], anchor) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // evictCulprit takes the first of the culprits that may go, and goes on curing the node.
 // Any that can end the refusal are taken in the end, so there is no other set to try.
 func (c *clearing) evictCulprit(culprits []*store.Task, from int) bool {

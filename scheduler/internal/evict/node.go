@@ -24,7 +24,7 @@ type option struct {
 // optionOn finds the victims for a task on an entry's node, and leaves the trial as it was.
 func (s *search) optionOn(e entry, t *store.Task) option {
 	s.ask.Meter.Spend(1)
-	c := clearing{search: s, node: e.node, task: t}
+	c := clearing{search: s, node: e.node, task: t, earlier: len(s.ask.Victims)}
 	if crowded(s.store, e.node) {
 		if o := c.firstAlone(); o.node != nil {
 			o.cost.dislike, o.swayed = e.cost.dislike, c.swayed
@@ -95,6 +95,8 @@ type clearing struct {
 	task *store.Task
 	// swayed says that a filter which sees the session has refused, and hopeless that it called that incurable.
 	swayed, hopeless bool
+	// earlier counts the victims from before the clearing.
+	earlier int
 }
 
 // narrow keeps some of the candidates, and reports whether they hold enough.
@@ -132,12 +134,13 @@ func (c *clearing) cover(from int) bool {
 // cure takes more candidates until the filters pass. They need not be monotonic, so every set counts.
 func (c *clearing) cure(from int) bool {
 	ok, refusal := c.placer.Check(c.ask, c.task, c.node, store.Later)
-	c.hopeless = refusal != nil && refusal.Incurable
+	incurable := refusal != nil && refusal.Incurable
+	c.hopeless = incurable && !c.tookAnchor()
 	c.swayed = c.swayed || refusal != nil
 	switch {
 	case ok:
 		return c.victimsMove()
-	case c.hopeless:
+	case incurable:
 		return false
 	case refusal != nil && len(refusal.Culprits) > 0:
 		return c.evictCulprit(refusal.Culprits, from)

@@ -22,8 +22,8 @@ type scope struct {
 
 // cheapestScope returns the cheapest plan of the greedy passes in any one scope, so that victims
 // are never scattered over several. It also returns the scopes in which their failure proved nothing.
-func (s *search) cheapestScope() (best draft, doubtful []scope) {
-	for i, sc := range s.scopes() {
+func (s *search) cheapestScope(domains []*store.Domain) (best draft, doubtful []scope) {
+	for i, sc := range s.ranked(domains) {
 		if best.found() && !s.worthPricing(&sc, &best, i) {
 			break
 		}
@@ -38,6 +38,24 @@ func (s *search) cheapestScope() (best draft, doubtful []scope) {
 	return best, doubtful
 }
 
+// tightened returns a plan within one of the job's preferred domains if that is as cheap
+// in all but running time, and otherwise the given one. Nobody more is evicted for a tighter fit.
+func (s *search) tightened(wide draft, required []*store.Domain) draft {
+	rules := s.ask.Job.Rules()
+	if s.ask.Need < 2 || rules == nil || rules.Topology == nil || rules.Topology.Preferred == "" {
+		return wide
+	}
+	keys := rules.Topology.Levels[:slices.Index(rules.Topology.Levels, rules.Topology.Preferred)+1]
+	var preferred []*store.Domain
+	for _, outer := range required {
+		preferred = append(preferred, cmp.Or(outer, s.store.Cluster()).Split(keys...).At(len(keys))...)
+	}
+	if tight, _ := s.cheapestScope(preferred); tight.found() && tight.cost.compareCoarsely(wide.cost) <= 0 {
+		return tight
+	}
+	return wide
+}
+
 // worthPricing reports whether a scope, which has so many before it, may be cheaper than the best so far.
 func (s *search) worthPricing(sc *scope, best *draft, before int) bool {
 	switch {
@@ -49,10 +67,9 @@ func (s *search) worthPricing(sc *scope, best *draft, before int) bool {
 	return before < 2 && sc.estimate.compare(best.cost) < 0
 }
 
-// scopes returns those that could have room, the most promising first.
-func (s *search) scopes() (list []scope) {
-	s.ask.Choose(0)
-	for nodes := range s.placer.Scopes(s.ask) {
+// ranked returns the domains that could have room, the most promising first.
+func (s *search) ranked(domains []*store.Domain) (list []scope) {
+	for _, nodes := range domains {
 		list = append(list, scope{nodes: nodes})
 	}
 	if len(list) < 2 {

@@ -1,6 +1,8 @@
 package evict
 
 import (
+	"slices"
+
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/hook"
 	"github.com/berth/berth/scheduler/internal/place"
@@ -118,7 +120,12 @@ func (s *search) searchPool(widened bool) draft {
 	everywhere := s.ask.Scope
 	defer func() { s.ask.Scope = everywhere }()
 
-	best, doubtful := s.cheapestScope()
+	s.ask.Choose(0)
+	required := slices.Collect(s.placer.Scopes(s.ask))
+	best, doubtful := s.cheapestScope(required)
+	if best.found() {
+		return s.tightened(best, required)
+	}
 	for i := 0; i < len(doubtful) && !best.found() && !s.hasty; i++ {
 		s.ask.Scope, s.proof.doubts = doubtful[i].nodes, doubtful[i].doubts
 		best = s.thorough()
