@@ -5,8 +5,14 @@
 // A host makes a [Scheduler] with [New], and tells it what exists with the Set
 // and Remove methods. [Scheduler.Schedule] returns a [Plan], whose comments are
 // the host's contract. The host carries the plan out, and says what came of it
-// with [Scheduler.Report]. [Scheduler.Run] is that loop on the wall clock, and
-// [Scheduler.Explain] says why a job waits.
+// with [Scheduler.Report]. [Scheduler.Run] is that loop on the wall clock. To go
+// on after a restart, a host keeps what plans give it to store: see [Stored].
+//
+// # Questions
+//
+// [Scheduler.Explain] says why a job waits, [Scheduler.Preview] what would happen
+// if one were submitted, and [Scheduler.Occupants] what keeps a node from being
+// empty. None of them changes a later plan.
 //
 // # Plugins
 //
