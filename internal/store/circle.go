@@ -81,6 +81,7 @@ func (s *Store) forgetTakings() {
 	}
 	for _, j := range s.takers {
 		j.more.tookFrom, j.more.sorted = nil, 0
+		j.forgetTimeouts()
 		if j.Presence != Gone {
 			s.emitJob(Noted, j)
 		}

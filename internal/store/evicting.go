@@ -30,7 +30,7 @@ func (j *Job) evicting() *Evicting {
 
 func (e *Evicting) forgive() { e.InVain, e.NotBefore = 0, noTime }
 
-// forgiveEvictions lets a job whose spec has changed evict again.
+// forgiveEvictions lets a job evict again at once.
 func (j *Job) forgiveEvictions() {
 	if j.Evicting != nil {
 		j.Evicting.forgive()
@@ -63,16 +63,32 @@ func (s *Store) GiveUpAt(t *Task) time.Time {
 func (s *Store) GiveUpOn(t *Task) {
 	// The node's own order depends on past trials.
 	for _, claim := range slices.SortedFunc(slices.Values(t.Node.Claims), compareTokens) {
-		if claim.Token < t.promisedAt() {
-			continue
+		if claim.Token >= t.promisedAt() {
+			s.waitLonger(claim.Job, t.Exit)
 		}
-		if e := claim.Job.evicting(); e.Timeouts <= t.Exit.Timeouts {
-			e.Timeouts = min(t.Exit.Timeouts+1, maxFailures)
-			s.emitJob(Noted, claim.Job)
-		}
+	}
+	// The evictor may have lost its claim to another job, or started elsewhere, and evict again (G7).
+	if j := s.Job(t.Exit.For); j != nil && j.Presence == Set && (j.Missing() > 0 || j.hasTaken()) {
+		s.waitLonger(j, t.Exit)
 	}
 	s.commit(t, Stuck, t.Spot())
 	s.emitTask(TaskStaying, CauseTimeout, t, t.Node)
+}
+
+// waitLonger gives a job's next victims twice the timeout that one has just overstayed.
+func (s *Store) waitLonger(j *Job, overstayed *Exit) {
+	if e := j.evicting(); e.Timeouts <= overstayed.Timeouts {
+		e.Timeouts = min(overstayed.Timeouts+1, maxFailures)
+		s.emitJob(Noted, j)
+	}
+}
+
+// forgetTimeouts ends the doubling for a job that has its minimum. It waits for demand to
+// change, as until then the job may lose its place and meet the same slow victims again (G7).
+func (j *Job) forgetTimeouts() {
+	if j.Evicting != nil && !j.hasTaken() && j.Missing() <= 0 {
+		j.Evicting.Timeouts = 0
+	}
 }
 
 // ClaimsExpireAt returns when the claims of a settled job run out: after the claim

@@ -125,11 +125,9 @@ func (s *Store) started(j *Job) {
 		j.Backoff = nil
 	}
 	f := j.Failures
-	if e := j.Evicting; e != nil {
-		e.Timeouts = 0
-		if f == nil || f.InARow == 0 && f.RanSince.IsZero() {
-			e.forgive()
-		}
+	j.forgetTimeouts()
+	if f == nil || f.InARow == 0 && f.RanSince.IsZero() {
+		j.forgiveEvictions()
 	}
 	if f != nil && j.Unplaced() == 0 {
 		f.Binds, f.Nodes = 0, nil
