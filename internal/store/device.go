@@ -72,6 +72,8 @@ type pool struct {
 	resource *Resource
 	devices  Devices
 	healthy  int
+	// empty has the room of each device when it holds nothing.
+	empty Vector
 }
 
 func (k *Kind) pool(r *Resource) *pool {
@@ -100,18 +102,25 @@ type free struct {
 	whole, largest, total int64
 }
 
-// measure returns what is free in the sum of two vectors. What tasks hold on no
-// device of the pool, as after the node has shrunk, is withheld from the total.
+// measure returns what is free in the sum of two vectors. What tasks hold on no device of the pool, as after
+// the node has shrunk, or beyond one that the host has named for too many, is withheld from the total.
 func (p *pool) measure(room, more Vector) (f free) {
+	stray := room.At(p.resource.stray) + more.At(p.resource.stray)
 	for i := range p.devices {
-		left := max(room.At(p.devices[i].id)+more.At(p.devices[i].id), 0)
+		id := p.devices[i].id
+		left := room.At(id) + more.At(id)
+		if left < 0 {
+			// An unhealthy device has no room, and still holds what is on it.
+			stray += min(left+berth.WholeDevice-p.empty[id], 0)
+			continue
+		}
 		f.total += left
 		f.largest = max(f.largest, left)
 		if left >= berth.WholeDevice {
 			f.whole++
 		}
 	}
-	if stray := room.At(p.resource.stray) + more.At(p.resource.stray); stray < 0 {
+	if stray < 0 {
 		f.total += stray
 		f.largest = max(min(f.largest, f.total), 0)
 		f.whole = min(f.whole, f.total/berth.WholeDevice)
@@ -200,6 +209,9 @@ func (s *Store) addPools(k *Kind, spec *berth.Node) {
 		k.Allocatable.set(r.Share.ID, berth.WholeDevice)
 		k.usable[i].Value = int64(p.healthy)
 		k.pools = append(k.pools, p)
+	}
+	for i := range k.pools {
+		k.pools[i].empty = k.Empty
 	}
 	k.derive(k.Empty)
 }
