@@ -156,3 +156,7 @@ func (t *Trial) FitsByEvicting(job cache.Job) ([]Assignment, []Victim, bool) {
 // InWhatIf reports whether the hook is asked on behalf of a plugin's [Trial], and not of a job's own attempt.
 // That plugin has no say meanwhile, so what the hook works out with what-ifs of its own is not to be kept.
 func (s *Session) InWhatIf() bool { return s.cycle().Hooks.InWhatIf() }
+
+// DryRun reports whether the hook is asked for a question such as [Scheduler.Explain] or
+// [Scheduler.Preview]. Its refusal then parks no job, so it should note nothing to wake one for.
+func (s *Session) DryRun() bool { return s.cycle().IsDry() }

@@ -2,7 +2,7 @@ package store
 
 import "github.com/berth/berth"
 
-// WithJob calls fn while a valid new job exists, settled and with no event. All is
+// WithJob calls fn while a valid new job exists, settled. It leaves no event, and all is
 // as it was afterwards, but for counts of changes. No trial may be open.
 func (s *Store) WithJob(spec *berth.Job, parsed []*Parsed, fn func(*Job)) error {
 	if s.Job(spec.Name) != nil {

@@ -39,7 +39,7 @@ func (p *Plugin) admit(s *scheduler.Session, r scheduler.Request) scheduler.Verd
 	}
 	// Nobody displaces others in order to borrow.
 	q := r.Job().Quota()
-	return p.mustNotBorrow(books, r, func(a amount) bool { return a.value > r.Freed(a.resource) && !books.mayHold(q, a) })
+	return p.mustNotBorrow(s, books, r, func(a amount) bool { return a.value > r.Freed(a.resource) && !books.mayHold(q, a) })
 }
 
 // overLimit is a refusal that only less usage inside a quota, or a change of it, can end.

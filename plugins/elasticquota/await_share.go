@@ -51,12 +51,12 @@ type wait struct {
 const maxWaits = 64
 
 // awaitShare returns a refusal that sleeps until the quota has room for what the request would add of one resource.
-func (p *Plugin) awaitShare(l *ledger, r scheduler.Request, a amount) scheduler.Verdict {
+func (p *Plugin) awaitShare(s *scheduler.Session, l *ledger, r scheduler.Request, a amount) scheduler.Verdict {
 	j := r.Job()
 	q := j.Quota()
 	used, plain := committed(q, a.resource), l.entitlement(q, a.resource)
 	aged := used+a.value <= plain
-	if countsOnOtherQuotas(r) {
+	if s.DryRun() || countsOnOtherQuotas(r) {
 		if aged {
 			return l.withinAged(q, a.resource, a.value)
 		}

@@ -35,6 +35,8 @@ type mark struct {
 	quota                        cache.Quota
 	resource                     cache.Resource
 	used, entitlement, guarantee int64
+	// running is the part of used that could be reclaimed, which claims cannot.
+	running int64
 }
 
 // A growth says whom the changes between two sets of marks could help.
@@ -50,17 +52,22 @@ var (
 // awaitSurplus returns the refusal of a job whose pools give no plan.
 func (p *Plugin) awaitSurplus(s *scheduler.Session, t *taker) scheduler.Verdict {
 	w := &p.surplus
-	if t.owedByAll() {
+	if !t.owedByAll() {
+		w.await(s, t.ledger, t.quota)
+		return noSurplusForEntitled
+	}
+	if !s.DryRun() {
 		w.catchUp(s, t.ledger)
 		w.owed = true
-		return noSurplusForOwed
 	}
-	w.await(s, t.ledger, t.quota)
-	return noSurplusForEntitled
+	return noSurplusForOwed
 }
 
 // await notes that a job of a quota will sleep on entitledKey.
 func (w *surplusWatch) await(s *scheduler.Session, l *ledger, taker cache.Quota) {
+	if s.DryRun() {
+		return
+	}
 	w.catchUp(s, l)
 	w.entitled = true
 	for q := range side(taker, cache.Quota{}) {
@@ -104,7 +111,7 @@ func (w *surplusWatch) update(s *scheduler.Session, l *ledger) {
 	for plain := range l.cluster.Resources() {
 		r := plain.Exact()
 		for q := range l.cluster.Quotas() {
-			now := mark{quota: q, resource: r, used: committed(q, r), entitlement: l.entitlement(q, r)}
+			now := mark{quota: q, resource: r, used: committed(q, r), running: q.Used(r) - q.Leaving(r), entitlement: l.entitlement(q, r)}
 			now.guarantee, _ = l.guarantee(q, r)
 			if i == len(w.marks) {
 				w.marks = append(w.marks, mark{})
@@ -122,14 +129,17 @@ func (w *surplusWatch) update(s *scheduler.Session, l *ledger) {
 	w.due.entitled = w.due.entitled || w.entitled && (grown.owed || grown.entitled)
 }
 
-// lessCovered reports whether the quota has gone further above its guarantee, or is a new one.
+// lessCovered reports whether the quota is a new one, or is above its guarantee and could give more than before.
 func (m mark) lessCovered(old mark) bool {
-	return m.quota != old.quota || m.resource != old.resource || m.used > m.guarantee && m.used-m.guarantee > old.used-old.guarantee
+	if m.quota != old.quota || m.resource != old.resource {
+		return true
+	}
+	return m.used > m.guarantee && (m.used-m.guarantee > old.used-old.guarantee || m.running > old.running)
 }
 
 // moreSurplus reports whether the quota is above its entitlement, and could give more than before.
 func (m mark) moreSurplus(old mark) bool {
-	return m.used > m.entitlement && (m.used > old.used || m.entitlement < old.entitlement)
+	return m.used > m.entitlement && (m.used > old.used || m.running > old.running || m.entitlement < old.entitlement)
 }
 
 // moreRoom reports whether a job of the quota has a better case than before.

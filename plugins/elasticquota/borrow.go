@@ -15,7 +15,7 @@ func (l *ledger) mayHold(q cache.Quota, a amount) bool {
 }
 
 // mustNotBorrow refuses a request that borrows some resource, unless the job is owed.
-func (p *Plugin) mustNotBorrow(l *ledger, r scheduler.Request, borrows func(amount) bool) scheduler.Verdict {
+func (p *Plugin) mustNotBorrow(s *scheduler.Session, l *ledger, r scheduler.Request, borrows func(amount) bool) scheduler.Verdict {
 	q := r.Job().Quota()
 	var first amount
 	for resource, value := range amounts(r) {
@@ -24,7 +24,7 @@ func (p *Plugin) mustNotBorrow(l *ledger, r scheduler.Request, borrows func(amou
 			continue
 		}
 		if l.overEveryGuarantee(r, a) {
-			return p.awaitShare(l, r, a)
+			return p.awaitShare(s, l, r, a)
 		}
 		if first.value == 0 {
 			first = a

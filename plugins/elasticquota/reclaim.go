@@ -46,7 +46,7 @@ func (p *Plugin) pools(s *scheduler.Session, r scheduler.Request, action schedul
 		return nil, v
 	}
 	borrows := func(a amount) bool { return !books.mayHold(own, a) }
-	if v := p.mustNotBorrow(books, r, borrows); !v.Allowed() {
+	if v := p.mustNotBorrow(s, books, r, borrows); !v.Allowed() {
 		return nil, v
 	}
 	t := books.taker(r)

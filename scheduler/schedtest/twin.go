@@ -30,9 +30,7 @@ func (t *twin) check(other, own scheduler.Plan, seq uint64) *Failure {
 	ownSeq := t.stored.Seq
 	t.stored.Apply(own)
 	if !t.apart {
-		// A plugin may note in a dry run what to wake a job for, so the one that was asked questions may wake sooner.
-		sooner := !other.NextWake.IsZero() && (own.NextWake.IsZero() || other.NextWake.Before(own.NextWake))
-		if !sooner && !own.NextWake.Equal(other.NextWake) || !samePlan(own, withWake(other, own.NextWake)) {
+		if !own.NextWake.Equal(other.NextWake) || !samePlan(own, other) {
 			one, another := contrast(other, own)
 			return broke(G9, "one scheduler plans %s, and wakes at %v\nanother plans %s, and wakes at %v", one, other.NextWake, another, own.NextWake)
 		}

@@ -26,6 +26,9 @@ func (c *Cycle) Dry(fn func()) {
 	fn()
 }
 
+// IsDry reports whether [Cycle.Dry] is running.
+func (c *Cycle) IsDry() bool { return c.dry }
+
 // A Diagnosis is the outcome of an attempt that was not committed.
 type Diagnosis struct {
 	// Ready says that the job could act.
@@ -59,9 +62,11 @@ func (c *Cycle) Diagnose(j *store.Job) *Diagnosis {
 	return d
 }
 
-// Rehearse gives a job its turns without committing them, and shows each proposal
-// with its binds placed in the trial. Call it inside [Cycle.Dry].
+// Rehearse gives a job of [store.Store.WithJob] its turns without committing them, and shows
+// each proposal with its binds placed in the trial. Call it inside [Cycle.Dry].
 func (c *Cycle) Rehearse(j *store.Job, show func(*solve.Proposal)) {
+	points, _ := c.points.of(j)
+	c.Store.SetPoints(j, points)
 	c.guard(func() {
 		for j.Ready() {
 			proposal, failure := c.solver.Attempt(j, nil)

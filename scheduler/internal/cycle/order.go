@@ -70,8 +70,8 @@ type points struct {
 	waiting, placed timeline.Timeline[*store.Job]
 }
 
-func (p *points) ask(j *store.Job) {
-	sum, end := 0, time.Time{}
+// of returns a job's points, and when they may change, if ever.
+func (p *points) of(j *store.Job) (sum int, end time.Time) {
 	for _, h := range p.Hooks.Points {
 		points, until := 0, p.Store.Now.Add(store.BriefBackoff)
 		if j.Presence == store.Set {
@@ -82,6 +82,11 @@ func (p *points) ask(j *store.Job) {
 			end = timeline.Earliest(end, until.UTC())
 		}
 	}
+	return sum, end
+}
+
+func (p *points) ask(j *store.Job) {
+	sum, end := p.of(j)
 	p.waiting.Clear(j)
 	p.placed.Clear(j)
 	if j.Placed() == 0 {
