@@ -96,6 +96,12 @@ func (s *Status) validate() (err error) {
 			require(false, fmt.Sprintf("task %q %s", t.ID, cause))
 		}
 	}
+	for _, g := range s.Former {
+		for i := range g.Avoid {
+			job := berth.Job{Name: "any", Groups: []berth.Group{{Avoid: g.Avoid[i : i+1]}}}
+			require(job.Validate() == nil, "a former group has an invalid avoid")
+		}
+	}
 	for _, t := range s.Ahead {
 		require(t.Phase == PhaseClaimed && t.damage() == "", "a claim ahead is not a claim")
 	}

@@ -110,7 +110,25 @@ func (s *Status) checksumWith(tasks digest) uint32 {
 	if e := s.Evicting; e != nil {
 		d = d.flags(e.Evicted).numbers(int64(e.InVain), int64(e.Timeouts)).times(e.NotBefore, e.CountsUntil)
 	}
+	for i := range s.Former {
+		d = d.number(int64(s.Former[i].digest()))
+	}
 	return d.fold()
+}
+
+func (g *FormerGroup) digest() digest {
+	var labels digest
+	for key, value := range g.Labels {
+		labels += firstDigest.texts(key, value)
+	}
+	d := firstDigest.texts(g.Name).number(int64(labels))
+	for _, a := range g.Avoid {
+		d = d.texts(a.Key).flags(a.Soft).numbers(int64(a.Weight), int64(len(a.Selector)))
+		for _, r := range a.Selector {
+			d = d.texts(r.Key, string(r.Operator)).texts(r.Values...)
+		}
+	}
+	return d
 }
 
 // digest returns the task's, given that of its Request.

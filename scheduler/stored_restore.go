@@ -62,6 +62,9 @@ func (s *Scheduler) restoreJob(status *Status) (*store.Job, error) {
 			Failures: status.Failures.restored(), Evicting: status.Evicting.restored(), EvictAt: timeOrNil(status.EvictAt),
 		},
 	})
+	for _, g := range status.Former {
+		j.RestoreGroup(store.FormerGroup(g))
+	}
 	for i := range status.Tasks {
 		if err := s.store.RestoreTask(j, status.Tasks[i].restored()); err != nil {
 			return nil, err

@@ -136,6 +136,9 @@ func (w *statusWriter) write(s *Status, j *store.Job, parts int) {
 	s.Backoff, s.Evicting = (*Backoff)(clone(j.Backoff)), (*Evicting)(clone(j.Evicting))
 	s.TookFrom, s.Ousted, s.EvictAt = slices.Clone(j.TookFrom()), j.Ousted, timeOrZero(j.EvictAt)
 	s.Removed, s.Suspended, s.Failed = j.Presence == store.Removed, j.Suspended, j.Failed()
+	for _, g := range j.FormerGroups() {
+		s.Former = append(s.Former, FormerGroup(g))
+	}
 	if j.Failures != nil {
 		s.Failures = (*Failures)(clone(j.Failures))
 		s.Failures.Nodes = append([]string(nil), j.Failures.Nodes...)

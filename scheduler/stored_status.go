@@ -57,6 +57,8 @@ type Status struct {
 	Tasks []TaskStatus `json:"tasks,omitempty"`
 	// Ahead are claims for the next runs of tasks that are still leaving.
 	Ahead []TaskStatus `json:"ahead,omitempty"`
+	// Former are the removed groups whose tasks are still leaving, and may avoid others or be avoided.
+	Former []FormerGroup `json:"former,omitempty"`
 	// Checksum is of all the other fields. Version 1 has none.
 	Checksum  uint32 `json:"checksum,omitempty"`
 	WaitEnded bool   `json:"waitEnded,omitempty"`
@@ -68,6 +70,13 @@ type Status struct {
 	Requeued bool `json:"requeued,omitempty"`
 	// Removed says that the job only waits for its tasks to leave.
 	Removed bool `json:"removed,omitempty"`
+}
+
+// A FormerGroup is what a [Status] keeps of a removed group, which the host will not set again.
+type FormerGroup struct {
+	Name   string            `json:"name,omitempty"`
+	Labels map[string]string `json:"labels,omitempty"`
+	Avoid  []berth.Affinity  `json:"avoid,omitempty"`
 }
 
 // TaskPhase is the phase of a task in a [Status].

@@ -229,6 +229,7 @@ func (s *Store) regroup(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Pars
 	for _, g := range old {
 		if g.Shape == nil && len(g.Tasks) > 0 {
 			groups, surplus = append(groups, g), append(surplus, g.Tasks...)
+			j.hasRules = j.hasRules || g.rules != nil
 		}
 	}
 	j.Groups = groups
