@@ -14,7 +14,7 @@ const (
 	retries = 3
 )
 
-// roomEnough reports whether, by capacity alone, the job could fit with every allowed victim gone.
+// roomEnough reports whether, by capacity and the rules between tasks, the job could fit with every allowed victim gone.
 func (s *search) roomEnough() bool {
 	defer s.undo(s.mark())
 	s.illegal = emptied(s.illegal)
@@ -38,7 +38,16 @@ func (s *search) roomEnough() bool {
 	if s.ask.Varies() {
 		return tasks >= int64(s.ask.Need)
 	}
-	return tasks >= int64(s.ask.Need) && s.totalEnough()
+	return tasks >= int64(s.ask.Need) && s.totalEnough() && s.rulesLeaveAWay()
+}
+
+// rulesLeaveAWay reports whether the rules between tasks may let the ask fit with some of the victims so far gone.
+func (s *search) rulesLeaveAWay() bool {
+	if !s.related() || !s.placer.Monotonic(s.ask) {
+		return true
+	}
+	_, ok := s.placer.Fit(s.ask, store.Later)
+	return ok
 }
 
 // totalEnough reports whether the room that nobody has claimed adds up to the request, once the leaving tasks are gone.
@@ -99,10 +108,11 @@ func (s *search) eachSet(candidates []*store.Task, works func() bool) bool {
 		if t.Phase != store.Running || !s.takeIfAccepted(t) {
 			continue
 		}
+		effort := s.ask.Effort
 		if works() {
 			return true
 		}
-		s.proof.waste(s.ask.Need * s.ask.Choices())
+		s.proof.waste(max(s.ask.Need*s.ask.Choices(), s.ask.Effort-effort))
 		if s.eachSet(candidates[i+1:], works) {
 			return true
 		}

@@ -49,6 +49,8 @@ type Ask struct {
 	latest int
 	// quiet says that a failure of the search in hand would not be why the job waits.
 	quiet bool
+	// even says that the placement in hand is known to keep to its spreads.
+	even bool
 
 	tasks []*store.Task
 	total []store.Amount

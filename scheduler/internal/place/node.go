@@ -184,7 +184,7 @@ func (p *Placer) hasRoom(t *store.Task, n *store.Node, view store.View) bool {
 func (a *Ask) barredBy(t *store.Task, n *store.Node, view store.View) *term {
 	terms := a.rulesOf(t, view).terms
 	for i := range terms {
-		if terms[i].soft || t.Nominated == n && terms[i].metByClaim(n) {
+		if terms[i].soft || a.even && terms[i].relation == Spread || t.Nominated == n && terms[i].metByClaim(n) {
 			continue
 		}
 		if terms[i].penalty(n) == rank.Barred {

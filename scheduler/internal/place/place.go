@@ -144,7 +144,30 @@ func (p *Placer) HoldsClaims(a *Ask, view store.View) bool {
 		spot := t.ClaimedSpot()
 		p.placed = append(p.placed, hook.Assignment{Task: t, Node: spot.Node, Devices: spot.Devices})
 	}
-	return len(p.placed) > 0 && p.Holds(a, view, p.placed)
+	if len(p.placed) == 0 {
+		return false
+	}
+	if p.Holds(a, view, p.placed) {
+		return true
+	}
+	// Tasks that have come since were placed beside all the claims, which may now be even only together.
+	a.even = len(p.placed) > 1 && a.Related() && p.evenTogether(a, view)
+	defer func() { a.even = false }()
+	return a.even && p.Holds(a, view, p.placed)
+}
+
+// evenTogether reports whether each placed task keeps to its hard spreads with all the others in place.
+func (p *Placer) evenTogether(a *Ask, view store.View) bool {
+	defer p.store.Rollback(p.store.Mark())
+	for _, at := range p.placed {
+		p.store.TryPlaceAt(at.Task, at.Spot())
+	}
+	return !slices.ContainsFunc(p.placed, func(at hook.Assignment) bool {
+		defer p.store.Rollback(p.store.Mark())
+		p.store.Try(at.Task, store.Pending, nil)
+		skewed := func(t term) bool { return t.relation == Spread && !t.soft && t.penalty(at.Node) == rank.Barred }
+		return slices.ContainsFunc(a.rulesOf(at.Task, view).terms, skewed)
+	})
 }
 
 // Holds reports whether a given placement is admitted and fits in a view, under
