@@ -73,7 +73,7 @@ func withinBudgets(c *schedtest.Cycle) error {
 	for _, d := range c.Displacements {
 		for _, victim := range d.Victims {
 			most, err := strconv.Atoi(c.After.Job(victim.Job).Annotations[budget.Key])
-			if leaving := c.After.Count(victim.Job, cache.Leaving, cache.Stuck); err == nil && most >= 0 && leaving > most {
+			if leaving := c.After.Count(victim.Job, cache.Leaving, cache.Stuck); err == nil && most >= 0 && leaving > most && !d.Forced {
 				return fmt.Errorf("job %s has %d tasks leaving, and a budget of %d", victim.Job, leaving, most)
 			}
 		}

@@ -154,7 +154,9 @@ func (a *audit) mayLose(claim *Task) bool {
 	return slices.ContainsFunc(a.acts, func(x act) bool {
 		other := a.Before.Job(x.Job)
 		if x.to == cache.Leaving {
-			return x.Job == j.Name
+			// The victim may be what the claim was near, or kept its spread even.
+			own := a.Before.relations(claim)
+			return x.Job == j.Name || len(own.near)+len(own.spread) > 0
 		}
 		return other != nil && other.Priority > j.Priority && (a.Before.Missing(x.Job) > 0 || a.did(x.Job, cache.Leaving))
 	})
@@ -163,6 +165,8 @@ func (a *audit) mayLose(claim *Task) bool {
 // checkClaims holds that no claim outlives its use.
 func (a *audit) checkClaims() *Failure {
 	b := a.After
+	// A job's claims go together, and those of failed binds may be of several ages.
+	young := func(claim *Task) bool { return a.Now.Sub(claim.Since) < a.ClaimTimeout }
 	for i := range b.Tasks {
 		t := &b.Tasks[i]
 		if t.Phase != cache.Claimed {
@@ -170,7 +174,7 @@ func (a *audit) checkClaims() *Failure {
 		}
 		evicting := a.statuses[t.Job].Evicting
 		switch {
-		case a.Quiet && a.Now.Sub(t.Since) >= a.ClaimTimeout && (evicting == nil || !a.Now.Before(evicting.CountsUntil)):
+		case a.Quiet && !slices.ContainsFunc(b.Claims(t.Job), young) && (evicting == nil || !a.Now.Before(evicting.CountsUntil)):
 			return broke(G6, "the claim of %s on %s outlives its timeout", t.name(), t.Node)
 		case a.Quiet && b.unmet(t):
 			return broke(G6, "%s keeps a claim on %s that cannot be met", t.name(), t.Node)

@@ -143,6 +143,8 @@ func (b *Books) setNamed(spec *berth.Task, seq uint64) {
 		}
 		g := groupOf(&j.Job, spec.Group)
 		t.Group, t.Request, t.Share, j.shaken = spec.Group, g.Request, g.Share, true
+		// Its next status says which it keeps.
+		t.Devices = nil
 	}
 	switch {
 	case t.Phase == cache.Finished:

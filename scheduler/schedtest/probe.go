@@ -97,7 +97,7 @@ func (b *Books) suffice(victims []Task, q *hook.Request) bool {
 	for _, amount := range q.Total {
 		var room int64
 		for _, n := range b.Nodes {
-			room += b.Future(n.Name, amount.Resource.Name)
+			room += b.Future(n.Name, amount.Resource.Name) - int64(len(n.Unhealthy[amount.Resource.Name]))
 		}
 		for _, v := range victims {
 			room += v.Request[amount.Resource.Name]

@@ -1,4 +1,4 @@
-about: Two binds fail, and the later one was made at an earlier time. The older claim's timeout counts.
+about: Two binds fail, and the later one was made at an earlier time. The claims time out together.
 steps:
   - {setNode: {name: n0, resources: {gpu: 6}}}
   - {setJob: {name: j5, tasks: 2, resources: {gpu: 3}}}
