@@ -82,6 +82,10 @@ func (s *Scheduler) reasons(j *store.Job) (reasons []Reason, gated bool) {
 		return []Reason{s.nominated(j)}, false
 	}
 	reasons = s.refusals(d)
+	if len(reasons) == 0 && j.HasRules() {
+		// Each task had a node, and the whole did not hold.
+		reasons = []Reason{{Code: CodeTopology, Message: "the nodes that have room would leave one of its slices incomplete"}}
+	}
 	// With no nodes, that is all there is to say.
 	if o := s.store.Obstacle(j); o != nil && o.Kind != store.NoNodes && j.Missing() > 0 {
 		reasons = slices.Insert(reasons, 0, impossible(o))

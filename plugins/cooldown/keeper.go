@@ -93,7 +93,12 @@ func (p *Plugin) judge(s *scheduler.Session, job cache.Job) (starts []*start) {
 
 // walk returns a start, which is not yet settled, for each job that would fit by evicting a task in its cooldown.
 func (p *Plugin) walk(s *scheduler.Session) (starts []*start) {
-	if p.horizon.passed(s.Now()) {
+	horizon := p.horizon.at(s.Now())
+	// Between cycles, a task that the host has just reported has yet to get its time.
+	if !s.DryRun() {
+		p.horizon = horizon
+	}
+	if horizon.passed(s.Now()) {
 		return nil
 	}
 	candidates := s.WaitingClasses()
@@ -118,13 +123,15 @@ type horizon struct {
 	length time.Duration
 }
 
-func (h *horizon) passed(now time.Time) bool {
+// at returns the horizon with the tasks that have changed taken to begin now.
+func (h horizon) at(now time.Time) horizon {
 	if end := now.Add(h.length); h.length > 0 && end.After(h.end) {
-		h.end = end
+		return horizon{end: end}
 	}
-	h.length = 0
-	return h.end.IsZero() || !now.Before(h.end)
+	return horizon{end: h.end}
 }
+
+func (h horizon) passed(now time.Time) bool { return h.end.IsZero() || !now.Before(h.end) }
 
 // unrivalled reports whether no waiting job has a higher priority, and no other quota could reclaim from the job.
 func unrivalled(s *scheduler.Session, job cache.Job) bool {

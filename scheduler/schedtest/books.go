@@ -78,7 +78,7 @@ type Task struct {
 	// Ahead says that this is no task, but the claim for the next run of one that is still leaving.
 	Ahead bool
 
-	// labels and avoid are those of a foreign task, or the last that a surplus one had.
+	// labels and avoid are those of a foreign task, or of the group that a surplus one had.
 	labels map[string]string
 	avoid  []berth.Affinity
 

@@ -110,7 +110,7 @@ func (a *audit) learnDevices() *Failure {
 
 func sameDevices(a, b map[string][]int) bool { return maps.EqualFunc(a, b, slices.Equal) }
 
-// unknownDevices reports whether some task holds devices of the node that the books cannot name.
+// unknownDevices reports whether some task holds devices of the node that the books cannot name, or that are named for too many.
 func (b *Books) unknownDevices(node string) bool {
 	n := b.Node(node)
 	for i := range b.Tasks {
@@ -122,7 +122,8 @@ func (b *Books) unknownDevices(node string) bool {
 			return true
 		}
 		for _, r := range n.Devices {
-			if len(t.Devices[r]) != t.devicesNeeded(r) || slices.ContainsFunc(t.Devices[r], func(d int) bool { return int64(d) >= n.Allocatable[r] }) {
+			unsound := func(d int) bool { return int64(d) >= n.Allocatable[r] || b.deviceRoom(node, r, d, Task.Placed) < 0 }
+			if len(t.Devices[r]) != t.devicesNeeded(r) || slices.ContainsFunc(t.Devices[r], unsound) {
 				return true
 			}
 		}

@@ -151,8 +151,11 @@ type relations struct {
 
 func (b *Books) relations(t *Task) relations {
 	j, g := b.Job(t.Job), b.Group(t)
+	if j == nil {
+		return relations{labels: t.labels, avoid: t.avoid}
+	}
 	if g == nil {
-		return relations{job: t.Job, labels: t.labels, avoid: t.avoid}
+		g = &berth.Group{Labels: t.labels, Avoid: t.avoid}
 	}
 	r := relations{t.Job, j.Labels, slices.Concat(j.Spread, g.Spread), slices.Concat(j.Near, g.Near), slices.Concat(j.Avoid, g.Avoid)}
 	if len(g.Labels) > 0 {

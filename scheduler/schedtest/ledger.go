@@ -50,6 +50,7 @@ func put[T any](list []T, old *T, value T) []T {
 
 func (b *Books) setJob(spec *berth.Job) {
 	j := b.Job(spec.Name)
+	b.keepGroups(spec.Name)
 	if j == nil || j.Removed {
 		b.Jobs = put(b.Jobs, j, Job{Job: *spec})
 		j = b.Job(spec.Name)
@@ -85,6 +86,15 @@ func (b *Books) setJob(spec *berth.Job) {
 	b.sweep()
 }
 
+// keepGroups gives a job's tasks what they keep of their groups, should those be removed. A crash loses that.
+func (b *Books) keepGroups(job string) {
+	for t := range b.TasksOf(job) {
+		if g := b.Group(t); g != nil && !b.Job(job).unset {
+			t.labels, t.avoid = g.Labels, g.Avoid
+		}
+	}
+}
+
 // taskID returns the ID of a counted task.
 func taskID(j *berth.Job, group, n int) string {
 	if name := j.GroupName(group); name != "" {
@@ -95,6 +105,10 @@ func taskID(j *berth.Job, group, n int) string {
 
 func (b *Books) removeJob(name string) {
 	if j := b.Job(name); j != nil {
+		b.keepGroups(name)
+		if j.unset {
+			j.Labels, j.Avoid = nil, nil
+		}
 		j.Removed, j.unset = true, false
 		b.Tasks = slices.DeleteFunc(b.Tasks, func(t Task) bool { return t.Ahead && t.Job == name })
 		for t := range b.TasksOf(name) {

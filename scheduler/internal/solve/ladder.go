@@ -57,7 +57,8 @@ func (s *Solver) ladder(yield func(Problem) bool) {
 	// 4. Each action's victims. Claims are taken before victims, since a claim has no work to lose.
 	rivals = slices.DeleteFunc(rivals, func(jobs []*store.Job) bool { return !s.outranksUnaided(jobs) })
 	for evicting := range s.evictions {
-		if !each(rivals, evicting, yield) || !yield(evicting) {
+		// Victims that are moved take no claim, as they outrank nobody.
+		if evicting.Action != evict.Consolidate && !each(rivals, evicting, yield) || !yield(evicting) {
 			return
 		}
 	}
