@@ -144,12 +144,12 @@ func (p *Plugin) filterFor(s *scheduler.Session, h *hold, c scheduler.Candidate)
 		return scheduler.Allow
 	case behind, rival:
 		if h.need.competes(c.Task.Shape(), c.Node) {
-			return p.steadyRefusal(h)
+			return p.steadyRefusal(s, h)
 		}
 		return scheduler.Allow
 	case tooLarge:
 		if !c.Later {
-			return p.steadyRefusal(h)
+			return p.steadyRefusal(s, h)
 		}
 	case long:
 	}
@@ -160,11 +160,11 @@ func (p *Plugin) filterFor(s *scheduler.Session, h *hold, c scheduler.Candidate)
 	unseats := func() bool { return !c.Later && h.unseats(s, &p.pools, c.Task.Shape(), c.Node) }
 	switch {
 	case h.seating != nil && unseats():
-		return p.refuseSeat(h)
+		return p.refuseSeat(s, h)
 	case p.stillFits(s, h, func(t *scheduler.Trial) { t.Place(c.Task, c.Node) }):
 		return scheduler.Allow
 	case unseats():
-		return p.refuseSeat(h)
+		return p.refuseSeat(s, h)
 	}
 	return h.refusal()
 }
@@ -187,7 +187,7 @@ func (p *Plugin) spareVictims(s *scheduler.Session, r scheduler.Request, _ sched
 		}
 		free := func(shape cache.Shape) bool { return !p.pools.shutsOut(h.need.shapes, shape) }
 		if !slices.ContainsFunc(appendPendingShapes(nil, r.Job()), free) {
-			return nil, p.steadyRefusal(h).WakeOn(scheduler.QuotaChanged, scheduler.JobChanged, scheduler.NodeSet)
+			return nil, p.steadyRefusal(s, h).WakeOn(scheduler.QuotaChanged, scheduler.JobChanged, scheduler.NodeSet)
 		}
 	}
 	return nil, scheduler.Allow
@@ -275,7 +275,9 @@ func (p *Plugin) holdsOn(s *scheduler.Session, job cache.Job) []*hold {
 		})
 		p.memo.judged = job
 	}
-	p.relied.wasted = 0
+	if !s.DryRun() {
+		p.relied.wasted = 0
+	}
 	return p.memo.holds
 }
 

@@ -70,12 +70,12 @@ func (r *reliance) groundOf(h *hold) *ground {
 }
 
 // steadyRefusal is a refusal that follows from the hold's terms, the judged job and the node.
-func (p *Plugin) steadyRefusal(h *hold) scheduler.Verdict {
+func (p *Plugin) steadyRefusal(s *scheduler.Session, h *hold) scheduler.Verdict {
 	if h.steady.Allowed() {
 		// Covers follows the tree of quotas, and a job's end its annotation.
 		h.steady = h.refusal().WakeOn(scheduler.QuotaChanged, scheduler.JobChanged)
 	}
-	if h.noted {
+	if h.noted || s.DryRun() {
 		return h.steady
 	}
 	h.noted = true
@@ -88,9 +88,9 @@ func (p *Plugin) steadyRefusal(h *hold) scheduler.Verdict {
 }
 
 // refuseSeat is the steady refusal of a task that would leave too few seats. A bind adds none.
-func (p *Plugin) refuseSeat(h *hold) scheduler.Verdict {
-	p.relied.fragile = true
-	return p.steadyRefusal(h)
+func (p *Plugin) refuseSeat(s *scheduler.Session, h *hold) scheduler.Verdict {
+	p.relied.fragile = p.relied.fragile || !s.DryRun()
+	return p.steadyRefusal(s, h)
 }
 
 // recheck wakes the held jobs if a hold has eased.

@@ -176,7 +176,7 @@ func (a *audit) checkClaims() *Failure {
 		switch {
 		case a.Quiet && !slices.ContainsFunc(b.Claims(t.Job), young) && (evicting == nil || !a.Now.Before(evicting.CountsUntil)):
 			return broke(G6, "the claim of %s on %s outlives its timeout", t.name(), t.Node)
-		case a.Quiet && b.unmet(t):
+		case a.Quiet && b.unmet(t) && !b.unknownDevices(t.Node):
 			return broke(G6, "%s keeps a claim on %s that cannot be met", t.name(), t.Node)
 		case a.Quiet && b.Missing(t.Job) <= 0 && !t.moving:
 			return broke(G6, "%s keeps a claim on %s, and its job has its minimum", t.name(), t.Node)

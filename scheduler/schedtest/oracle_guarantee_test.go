@@ -215,10 +215,12 @@ func (r *rules) checkOwed(c *schedtest.Cycle) error {
 	return nil
 }
 
-// reservedAgainstOwed reports whether a reservation may hold even an owed job: one for its own quota, or for a job that may be owed too.
+// reservedAgainstOwed reports whether a reservation may hold even an owed job: one for a job that may be owed too,
+// or for one under the same quota, against which that quota's guarantee does not count.
 func (r *rules) reservedAgainstOwed(q quotas, c *schedtest.Cycle, job string) bool {
 	return slices.ContainsFunc(r.holders(q.Books, c, job), func(holder schedtest.Job) bool {
-		return holder.Quota == q.Job(job).Quota || slices.ContainsFunc(q.lineage(holder.Quota), func(spec *berth.Quota) bool {
+		own := q.Job(job).Quota
+		return holder.Quota == own || len(q.side(own, holder.Quota)) < len(q.lineage(own)) || slices.ContainsFunc(q.lineage(holder.Quota), func(spec *berth.Quota) bool {
 			return q.keeps(spec, requested(slices.Collect(q.TasksOf(holder.Name)))) != nil || len(holder.Groups) > 1
 		})
 	})
