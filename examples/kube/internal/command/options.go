@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/berth/berth/examples/kube/internal/quotafile"
+	"github.com/berth/berth/examples/kube/internal/rules"
 	"github.com/berth/berth/plugins/config"
 	"github.com/berth/berth/scheduler"
 )
@@ -21,8 +22,8 @@ type options struct {
 	kubeconfig, name, namespace, listen string
 	inCluster, check                    bool
 	lease                               time.Duration
+	configPath                          string
 	config                              *config.Config
-	actions                             []scheduler.Action
 	quotas                              *quotafile.File
 	// identity tells this process from every other, past ones included.
 	identity string
@@ -33,12 +34,12 @@ func parseOptions(args []string) (options, error) {
 	flags := flag.NewFlagSet("berth-kube", flag.ContinueOnError)
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "connect by the current context of this `file`")
 	flags.BoolVar(&o.inCluster, "in-cluster", false, "connect by the service account of the pod that this runs in")
-	configPath := flags.String("config", "", "scheduler configuration `file`, read at start (default: Berth's plugins, and no eviction)")
+	flags.StringVar(&o.configPath, "config", "", "scheduler configuration `file`, read at start (default: Berth's plugins, and no eviction)")
 	flags.StringVar(&o.quotas.Path, "quotas", "", "quota `file`, read again when it changes")
 	flags.BoolVar(&o.check, "check", false, "check the two files, print the quotas and exit")
 	flags.StringVar(&o.name, "name", "berth", "the schedulerName to serve, which also names the lease and the ConfigMaps")
 	flags.StringVar(&o.namespace, "namespace", "berth-system", "where the lease and the ConfigMaps are kept")
-	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "`address` of /metrics and /healthz")
+	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "`address` of /metrics, /healthz and /readyz")
 	flags.DurationVar(&o.lease, "lease", 15*time.Second, "how long a standby waits for a silent leader")
 	if err := flags.Parse(args); err != nil {
 		return o, err
@@ -56,7 +57,7 @@ func parseOptions(args []string) (options, error) {
 		return o, fmt.Errorf("-namespace: %q is not a lower-case DNS label", o.namespace)
 	}
 	var err error
-	if o.config, o.actions, err = readConfig(*configPath, o.name); err != nil {
+	if o.config, err = readConfig(o.configPath); err != nil {
 		return o, err
 	}
 	hostname, _ := os.Hostname() // only for people to read
@@ -65,30 +66,30 @@ func parseOptions(args []string) (options, error) {
 	return o, err
 }
 
-// readConfig returns the configuration, and the actions that override its own. With no
-// file, nothing may be evicted that the scheduler which had this name would have kept.
-func readConfig(path, name string) (*config.Config, []scheduler.Action, error) {
-	switch {
-	case path == "" && name == corev1.DefaultSchedulerName:
-		return config.Default(), []scheduler.Action{scheduler.Allocate, scheduler.Preempt}, nil
-	case path == "":
-		return config.Default(), []scheduler.Action{scheduler.Allocate}, nil
+func readConfig(path string) (*config.Config, error) {
+	if path == "" {
+		return config.Default(), nil
 	}
 	data, err := quotafile.ReadMounted(path)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	c, err := config.Load(data)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return c, nil, nil
+	return c, nil
 }
 
-// schedulerOptions returns the options of a new scheduler.
+// schedulerOptions returns the options of a new scheduler. With no file, nothing
+// may be evicted that the scheduler which had this name would have kept.
 func (o options) schedulerOptions() []scheduler.Option {
-	if o.actions == nil {
+	if o.configPath != "" {
 		return o.config.Options()
 	}
-	return append(o.config.Options(), scheduler.WithActions(o.actions...))
+	actions := []scheduler.Action{scheduler.Allocate}
+	if o.name == corev1.DefaultSchedulerName {
+		actions = append(actions, scheduler.Preempt)
+	}
+	return append(o.config.Options(), scheduler.WithActions(actions...), scheduler.WithPlugins(rules.NoRelease{}))
 }

@@ -122,6 +122,10 @@ func agree(name string, members []*Member) (job berth.Job, topology dialect.Topo
 	job.NonPreemptible = job.NonPreemptible && !eviction.Spared
 	agreed := inQuota.gang.eviction
 	agreed.Spared, agreed.NeverPreempts = eviction.Spared, eviction.NeverPreempts
+	// KAI leaves a gang alone once any of its pods has succeeded.
+	if slices.ContainsFunc(members, func(m *Member) bool { return m.Task.Finished }) {
+		agreed.Releasable = false
+	}
 	agreed.Annotate(job.Annotations)
 	return job, topology
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/berth/berth"
 	"github.com/berth/berth/examples/kube/internal/dialect"
+	"github.com/berth/berth/examples/kube/internal/rules"
 	"github.com/berth/berth/examples/kube/internal/watch"
 )
 
@@ -222,6 +223,20 @@ func TestSucceededPodCountsOnlyForItsOwnRun(t *testing.T) {
 	} {
 		assert.Len(t, c.gangOf(t, old, pod("new", append(test.pieces, pair)...)).Tasks, test.tasks, test)
 	}
+}
+
+func TestKAIGangIsNotReleasedOnceAPodHasSucceeded(t *testing.T) {
+	const bound = "spec: {nodeName: a}"
+	member := annotated("pod-group-name: g")
+	c := cluster(group(dialect.KAI, dialect.GroupSpec{Minimum: 3, Releasable: true}))
+	releasable := map[string]string{}
+	rules.Eviction{Releasable: true}.Annotate(releasable)
+
+	runs := pod("runs", member, bound)
+	assert.Equal(t, releasable, c.gangOf(t, runs, pod("ends", member, bound, "status: {phase: Failed}")).Job.Annotations)
+	done := pod("ends", member, bound, "status: {phase: Succeeded}", "metadata: {creationTimestamp: '2030-01-01T00:01:00Z'}")
+	runs.CreationTimestamp = done.CreationTimestamp
+	assert.Empty(t, c.gangOf(t, runs, done).Job.Annotations)
 }
 
 func TestKubernetesOwnGroup(t *testing.T) {
