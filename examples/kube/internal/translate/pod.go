@@ -125,6 +125,9 @@ func (r *reading) readGroup() {
 		if g.Request[name] == dialect.MaxAmount {
 			r.obstruct(cannotHonour+"so large a request for %s", name)
 		}
+		if family := dialect.AssignerOf(name); family != "" {
+			r.obstruct(cannotHonour+"a request for %s: only the scheduler of %s tells the node which device to give", name, family)
+		}
 	}
 	if r.UsesDevices(r.pod) {
 		r.annotateJob(devices.JobKey, "")

@@ -100,6 +100,8 @@ func TestObstaclesAreNamed(t *testing.T) {
 		`"p-tmp" does not`:    "spec: {volumes: [{name: tmp, ephemeral: {}}]}",
 		"request for cpu":     asks("cpu: 1e30"),
 		"request for memory":  asks("memory: 4Ei"),
+		"vgpu-number: only":   asks("volcano.sh/vgpu-number: 1"),
+		"gpu-core: only":      asks("koordinator.sh/gpu-core: 50"),
 		`"0" is not a number`: strings.Replace(pair, "'2'", "'0'", 1),
 		"several GPUs":        annotated("gpu-fraction: '0.5', gpu-fraction-num-devices: '2'"),
 		"has the 2000 MiB":    annotated("gpu-memory: '2000'"),
