@@ -29,7 +29,8 @@ type job struct {
 
 func (j *job) spec() (berth.Job, error) {
 	spec, err := j.File.job(j.ID)
-	spec.Submitted, spec.Suspended = j.Submitted, j.Suspended
+	spec.Submitted = j.Submitted
+	spec.Suspended = j.Suspended
 	return spec, err
 }
 

@@ -29,7 +29,8 @@ func table(rows [][]string) string {
 
 func (s *server) list() (string, error) {
 	s.mu.Lock()
-	jobs, draining := s.oldestFirst(), s.node.Drain != nil
+	jobs := s.oldestFirst()
+	draining := s.node.Drain != nil
 	s.mu.Unlock()
 	starts, err := s.forecast()
 	if err != nil {
@@ -38,7 +39,8 @@ func (s *server) list() (string, error) {
 	rows := [][]string{{"JOB", "STATE", "TASKS", "PRIORITY", "REASON", "STARTS"}}
 	for _, j := range jobs {
 		why := s.scheduler.Explain(j.ID)
-		tasks, start := fmt.Sprintf("%d/%d", s.onMachine(j), j.File.Tasks), ""
+		tasks := fmt.Sprintf("%d/%d", s.onMachine(j), j.File.Tasks)
+		start := ""
 		if at := starts[j.ID].At; !at.IsZero() {
 			start = at.Local().Format(time.DateTime)
 		}

@@ -76,7 +76,8 @@ func (r *runs) watch(run scheduler.Report) {
 
 // withResult returns the report of a run's end. One that was told to stop has not finished, whatever its status.
 func withResult(run scheduler.Report, result process.Result) scheduler.Report {
-	run.Outcome, run.Message = scheduler.Exited, result.Failure
+	run.Outcome = scheduler.Exited
+	run.Message = result.Failure
 	if result.Failure == "" && !result.Stopped {
 		run.Outcome = scheduler.Finished
 	}
@@ -92,7 +93,8 @@ func (r *runs) ended(token scheduler.Attempt) {
 // schedule runs a cycle, whose plan then has every end that was reported before.
 func (r *runs) schedule(now time.Time) scheduler.Plan {
 	r.mu.Lock()
-	r.planned, r.reported = append(r.planned, r.reported...), nil
+	r.planned = append(r.planned, r.reported...)
+	r.reported = nil
 	r.mu.Unlock()
 	return r.scheduler.Schedule(now)
 }

@@ -100,7 +100,8 @@ func (s *server) recover(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.db.Path(), err)
 	}
-	s.jobs, s.node.Drain = saved.jobs, saved.drain
+	s.jobs = saved.jobs
+	s.node.Drain = saved.drain
 	s.scheduler, err = scheduler.New(append(s.config.Options(), scheduler.WithStored(saved.stored), scheduler.WithLogger(slog.Default()))...)
 	if err != nil {
 		return err

@@ -126,7 +126,8 @@ func (w *world) build(pods int) {
 func (w *world) labels() podOption {
 	app, tier := w.one("web", "db", "cache"), w.one("", "1", "2")
 	return func(p *corev1.Pod) {
-		if p.Labels["app"] = app; tier != "" {
+		p.Labels["app"] = app
+		if tier != "" {
 			p.Labels["tier"] = tier
 		}
 	}

@@ -149,7 +149,9 @@ func (r Run) startSupervisor(logPath string) error {
 		return err
 	}
 	cmd := exec.Command(self, SupervisorCommand, string(r))
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = log, log, []*os.File{lock}
+	cmd.Stdout = log
+	cmd.Stderr = log
+	cmd.ExtraFiles = []*os.File{lock}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err

@@ -42,7 +42,8 @@ func runCommand(spec Spec, signals <-chan os.Signal) error {
 	cmd := exec.Command(spec.Command[0], spec.Command[1:]...)
 	cmd.Dir = spec.Dir
 	cmd.Env = append(cmd.Environ(), spec.Env...)
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	// With the lock, a command whose supervisor is killed still counts as running.
 	cmd.ExtraFiles = []*os.File{os.NewFile(lockDescriptor, "lock")}
 	if err := cmd.Start(); err != nil {

@@ -66,7 +66,8 @@ func run(ctx context.Context, args []string, log *slog.Logger) error {
 
 	watching, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
-	mirror, m := watch.Start(watching, clients, o.name, log), metrics.New()
+	mirror := watch.Start(watching, clients, o.name, log)
+	m := metrics.New()
 	server := &http.Server{Handler: endpoints(m, election, mirror), ReadHeaderTimeout: 30 * time.Second}
 	defer func() { _ = server.Close() }()
 	go func() { _ = server.Serve(listener) }() // if it stops, so does the liveness probe

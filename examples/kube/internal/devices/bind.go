@@ -49,7 +49,8 @@ func (b *Binding) Step(ctx context.Context) (done bool, err error) {
 	var extended extendedClaim
 	var node *corev1.Node
 	b.scheduler.View(func(*scheduler.Session) {
-		if node = b.plugin.nodes[b.node]; node == nil {
+		node = b.plugin.nodes[b.node]
+		if node == nil {
 			err = errors.New("the node is gone")
 		} else {
 			reservations, extended, done, err = b.next(node)
@@ -81,7 +82,8 @@ func (b *Binding) next(node *corev1.Node) (reservations []reservation, extended 
 		}
 		for _, id := range devicesOf(r.allocation) {
 			for holder := range p.holders[id] {
-				if ready = false; !p.lapses(p.claims[holder], nil) {
+				ready = false
+				if !p.lapses(p.claims[holder], nil) {
 					return nil, extended, false, fmt.Errorf("the device %v went to another claim", id)
 				}
 			}

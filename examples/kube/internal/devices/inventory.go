@@ -54,7 +54,8 @@ func NewInventory() *Inventory {
 func (in *Inventory) Set(object metav1.Object, gone bool) (nodes []string) {
 	switch o := object.(type) {
 	case *resourcev1.DeviceClass:
-		if in.classes[o.Name] = o; gone {
+		in.classes[o.Name] = o
+		if gone {
 			delete(in.classes, o.Name)
 		}
 	case *resourcev1.ResourceSlice:
@@ -71,7 +72,8 @@ func (in *Inventory) setSlice(slice *resourcev1.ResourceSlice, gone bool) []stri
 		in.slices[node] = map[string]*resourcev1.ResourceSlice{}
 	}
 	in.pools[pool{slice.Spec.Driver, slice.Spec.Pool.Name}] = node
-	if in.slices[node][slice.Name] = slice; gone {
+	in.slices[node][slice.Name] = slice
+	if gone {
 		delete(in.slices[node], slice.Name)
 	}
 	if len(in.slices[node]) == 0 {
@@ -88,7 +90,8 @@ func (in *Inventory) setClaim(claim *resourcev1.ResourceClaim, gone bool) (nodes
 			if in.holders[id] == nil {
 				in.holders[id] = map[types.NamespacedName]bool{}
 			}
-			if in.holders[id][key] = true; !holds {
+			in.holders[id][key] = true
+			if !holds {
 				delete(in.holders[id], key)
 			}
 			if len(in.holders[id]) == 0 {
@@ -100,7 +103,8 @@ func (in *Inventory) setClaim(claim *resourcev1.ResourceClaim, gone bool) (nodes
 	if old := in.claims[key]; old != nil {
 		mark(old, false)
 	}
-	if delete(in.claims, key); !gone {
+	delete(in.claims, key)
+	if !gone {
 		in.claims[key] = claim
 		mark(claim, true)
 	}

@@ -87,11 +87,13 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 func (p *Plugin) set(c change) error {
 	switch o := c.object.(type) {
 	case *corev1.Node:
-		if p.nodes[o.Name] = o; c.gone {
+		p.nodes[o.Name] = o
+		if c.gone {
 			delete(p.nodes, o.Name)
 		}
 	case *corev1.Pod:
-		if p.pods[string(o.UID)] = o; c.gone {
+		p.pods[string(o.UID)] = o
+		if c.gone {
 			delete(p.pods, string(o.UID))
 			delete(p.grants, string(o.UID))
 		}
@@ -101,7 +103,8 @@ func (p *Plugin) set(c change) error {
 	// The watches of pods and of claims may lag behind each other, so only a claim can end a grant early.
 	if claim, ok := c.object.(*resourcev1.ResourceClaim); ok && claim.Status.Allocation != nil {
 		for id, g := range p.grants {
-			if delete(g.allocations, keyOf(claim)); len(g.allocations) == 0 {
+			delete(g.allocations, keyOf(claim))
+			if len(g.allocations) == 0 {
 				delete(p.grants, id)
 			}
 		}
@@ -168,7 +171,8 @@ func unusable(err error) scheduler.Verdict {
 
 // allocate finds devices for a task beside the committed grants and some more.
 func (p *Plugin) allocate(task cache.Task, on cache.Node, later bool, more []grant) (grant, scheduler.Verdict) {
-	pod, node := p.pods[task.ID()], p.nodes[on.Name()]
+	pod := p.pods[task.ID()]
+	node := p.nodes[on.Name()]
 	if node == nil {
 		return grant{}, noDevices
 	}

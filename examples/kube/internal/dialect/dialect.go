@@ -92,9 +92,11 @@ const MaxAmount = 1 << 50
 func Amounts(list corev1.ResourceList) berth.Resources {
 	amounts := make(berth.Resources, len(list))
 	for name, quantity := range list {
-		scale, limit := resource.Scale(0), float64(MaxAmount)
+		scale := resource.Scale(0)
+		limit := float64(MaxAmount)
 		if name == corev1.ResourceCPU {
-			scale, limit = resource.Milli, limit/1000
+			scale = resource.Milli
+			limit /= 1000
 		}
 		switch {
 		case quantity.Sign() <= 0:

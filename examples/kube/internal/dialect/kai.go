@@ -58,17 +58,21 @@ func readKAIGroup(u *unstructured.Unstructured) metav1.Object {
 	fault := decode(u, &o)
 	g := newGroup(u, KAI, fault, o.Spec.MinMember)
 	s := &g.Spec
-	s.Queue, s.PriorityClass, s.Preemptibility = o.Spec.Queue, o.Spec.PriorityClassName, o.Spec.Preemptibility
+	s.Queue = o.Spec.Queue
+	s.PriorityClass = o.Spec.PriorityClassName
+	s.Preemptibility = o.Spec.Preemptibility
 	// Berth releases after the claim timeout, so a group that asks for longer is never released.
 	staleness := o.Spec.StalenessGracePeriod.Duration
-	s.PreemptionDelay, s.Releasable = o.Spec.PreemptionDelay.Duration, staleness >= 0 && staleness <= scheduler.DefaultClaimTimeout
+	s.PreemptionDelay = o.Spec.PreemptionDelay.Duration
+	s.Releasable = staleness >= 0 && staleness <= scheduler.DefaultClaimTimeout
 	s.Topology = o.Spec.TopologyConstraint.read()
 
 	below := map[string][]kaiSubGroup{}
 	for _, sub := range o.Spec.SubGroups {
 		below[sub.Parent] = append(below[sub.Parent], sub)
 	}
-	s.RoleKey, s.Roles = kaiRoleKey, Role{Children: takeRoles(below, ""), MinChildren: o.Spec.MinSubGroup}
+	s.RoleKey = kaiRoleKey
+	s.Roles = Role{Children: takeRoles(below, ""), MinChildren: o.Spec.MinSubGroup}
 	if len(below) > 0 {
 		s.Fault = fmt.Sprintf("the subGroups of PodGroup %q are not a tree", g.Name)
 	}
@@ -103,10 +107,13 @@ func readKAIQueue(u *unstructured.Unstructured) metav1.Object {
 	o.Spec.Priority = kaiQueuePriority
 	q := newQueue(u, KAI, "queues", decode(u, &o))
 	s := &q.Spec
-	s.Quota.Parent, s.Priority = o.Spec.ParentQueue, o.Spec.Priority
-	s.PreemptAfter, s.ReclaimAfter = duration(o.Spec.PreemptMinRuntime), duration(o.Spec.ReclaimMinRuntime)
+	s.Quota.Parent = o.Spec.ParentQueue
+	s.Priority = o.Spec.Priority
+	s.PreemptAfter = duration(o.Spec.PreemptMinRuntime)
+	s.ReclaimAfter = duration(o.Spec.ReclaimMinRuntime)
 
-	guarantee, limit := berth.Resources{}, berth.Resources{}
+	guarantee := berth.Resources{}
+	limit := berth.Resources{}
 	s.Quota.Weights = berth.Resources{}
 	whole := func(n float64) int64 { return int64(min(max(n, 0), MaxAmount)) }
 	add := func(name string, share kaiShare, unit float64) {

@@ -120,7 +120,8 @@ func KeysOf(o metav1.Object) Keys { return Keys{o.GetLabels(), o.GetAnnotations(
 
 // Get returns the value of a key, or "". A label beats an annotation, except where Volcano has it otherwise.
 func (k Keys) Get(key string) string {
-	first, second := k.Labels, k.Annotations
+	first := k.Labels
+	second := k.Annotations
 	if key == volcanoPreemptibleKey {
 		first, second = second, first
 	}

@@ -23,7 +23,9 @@ func readKoordinatorGroup(u *unstructured.Unstructured) metav1.Object {
 
 func readKoordinatorQuota(u *unstructured.Unstructured) metav1.Object {
 	q := readElasticQuota(u, Koordinator)
-	s, labels, annotations := &q.Spec, u.GetLabels(), u.GetAnnotations()
+	s := &q.Spec
+	labels := u.GetLabels()
+	annotations := u.GetAnnotations()
 	s.Root = q.Name == koordinatorRoot
 	if parent := labels[koordinatorQuotaPrefix+"parent"]; parent != koordinatorRoot {
 		s.Quota.Parent = parent

@@ -41,7 +41,8 @@ func readKubernetesGroup(u *unstructured.Unstructured) metav1.Object {
 	}
 	g := newGroup(u, Kubernetes, decode(u, &o), 1)
 	s := &g.Spec
-	s.PriorityClass, s.NeverPreempts = o.Spec.PriorityClassName, o.Spec.PreemptionPolicy == corev1.PreemptNever
+	s.PriorityClass = o.Spec.PriorityClassName
+	s.NeverPreempts = o.Spec.PreemptionPolicy == corev1.PreemptNever
 	s.Indivisible = o.Spec.DisruptionMode.all
 	// The server allows one key.
 	for _, level := range o.Spec.SchedulingConstraints.Topology {
@@ -57,7 +58,8 @@ func readKubernetesGroup(u *unstructured.Unstructured) metav1.Object {
 	}
 
 	if c := meta.FindStatusCondition(o.Status.Conditions, scheduledCondition(g)); c != nil {
-		g.Status.Scheduled, g.Status.Message = c.Status == metav1.ConditionTrue, c.Message
+		g.Status.Scheduled = c.Status == metav1.ConditionTrue
+		g.Status.Message = c.Message
 	}
 	g.conditions = o.Status.Conditions
 	return g
@@ -77,11 +79,14 @@ func kubernetesGroupPatch(g *Group, p Progress, now time.Time) (Patch, bool) {
 	case g.Status.Scheduled:
 		return Patch{}, false
 	case p.Placed >= g.Spec.Minimum:
-		c.Status, c.Reason = metav1.ConditionTrue, "Scheduled"
+		c.Status = metav1.ConditionTrue
+		c.Reason = "Scheduled"
 	case p.Waits == "" || p.Waits == g.Status.Message:
 		return Patch{}, false
 	default:
-		c.Status, c.Reason, c.Message = metav1.ConditionFalse, corev1.PodReasonUnschedulable, p.Waits
+		c.Status = metav1.ConditionFalse
+		c.Reason = corev1.PodReasonUnschedulable
+		c.Message = p.Waits
 	}
 	conditions := slices.Clone(g.conditions)
 	meta.SetStatusCondition(&conditions, c)

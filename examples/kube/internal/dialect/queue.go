@@ -82,5 +82,6 @@ func (s *QueueSpec) setBounds(guarantee, limit berth.Resources) {
 			guarantee[name] = limit[name]
 		}
 	}
-	s.Quota.Min, s.Quota.Max = guarantee, limit
+	s.Quota.Min = guarantee
+	s.Quota.Max = limit
 }

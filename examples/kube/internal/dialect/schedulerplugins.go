@@ -20,7 +20,8 @@ func readPlainGroup(u *unstructured.Unstructured, family Family) *Group {
 // other namespaces may use the same name.
 func readPluginsQuota(u *unstructured.Unstructured) metav1.Object {
 	q := readElasticQuota(u, SchedulerPlugins)
-	q.Spec.Quota.Name, q.Spec.Namespaces = q.Namespace+"/"+q.Name, []string{q.Namespace}
+	q.Spec.Quota.Name = q.Namespace + "/" + q.Name
+	q.Spec.Namespaces = []string{q.Namespace}
 	return q
 }
 

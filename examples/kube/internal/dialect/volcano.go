@@ -78,16 +78,20 @@ func readVolcanoGroup(u *unstructured.Unstructured) metav1.Object {
 	fault := decode(u, &o)
 	g := newGroup(u, Volcano, fault, o.Spec.MinMember)
 	s := &g.Spec
-	s.Queue, s.PriorityClass = o.Spec.Queue, o.Spec.PriorityClassName
-	s.MinResources, s.Topology = Amounts(o.Spec.MinResources), o.Spec.NetworkTopology.read()
+	s.Queue = o.Spec.Queue
+	s.PriorityClass = o.Spec.PriorityClassName
+	s.MinResources = Amounts(o.Spec.MinResources)
+	s.Topology = o.Spec.NetworkTopology.read()
 
 	sum := 0
 	for _, name := range slices.Sorted(maps.Keys(o.Spec.MinTaskMember)) {
 		role := Role{Name: name, Minimum: max(o.Spec.MinTaskMember[name], 0)}
-		s.Roles.Children, sum = append(s.Roles.Children, role), sum+role.Minimum
+		s.Roles.Children = append(s.Roles.Children, role)
+		sum += role.Minimum
 	}
+	s.RoleKey = volcanoRoleKey
 	// A Volcano Job lists every task's replicas here, even if it can start with fewer.
-	if s.RoleKey = volcanoRoleKey; sum > o.Spec.MinMember {
+	if sum > o.Spec.MinMember {
 		s.Roles = Role{}
 	}
 	for _, p := range o.Spec.SubGroupPolicy {
@@ -121,11 +125,14 @@ func volcanoGroupPatch(g *Group, p Progress, now time.Time) (Patch, bool) {
 	case want.Scheduled:
 		want.Phase = "Running"
 	case p.Running > 0 && p.Waits != "":
-		want.Phase, want.Message = "Unknown", p.Waits
+		want.Phase = "Unknown"
+		want.Message = p.Waits
 	case p.Refusal != "" && !g.Admitted():
-		want.Phase, want.Message = "Pending", p.Refusal
+		want.Phase = "Pending"
+		want.Message = p.Refusal
 	default:
-		want.Phase, want.Message = "Inqueue", p.Waits
+		want.Phase = "Inqueue"
+		want.Message = p.Waits
 	}
 	if want == g.Status {
 		return Patch{}, false
@@ -135,7 +142,8 @@ func volcanoGroupPatch(g *Group, p Progress, now time.Time) (Patch, bool) {
 	if want.Scheduled {
 		condition.Type = "Scheduled"
 	} else if want.Message != "" {
-		condition.Type, condition.Reason = "Unschedulable", "NotEnoughResources"
+		condition.Type = "Unschedulable"
+		condition.Reason = "NotEnoughResources"
 	}
 	if condition.Type != "" {
 		status.Conditions = []volcanoCondition{condition}
@@ -189,19 +197,24 @@ func readVolcanoQueue(u *unstructured.Unstructured) metav1.Object {
 	q := newQueue(u, Volcano, "queues", decode(u, &o))
 	q.Allocated = Amounts(o.Status.Allocated)
 	s := &q.Spec
-	s.Root, s.Priority, s.Quota.Weight = q.Name == volcanoRoot, o.Spec.Priority, new(max(o.Spec.Weight, 1))
+	s.Root = q.Name == volcanoRoot
+	s.Priority = o.Spec.Priority
+	s.Quota.Weight = new(max(o.Spec.Weight, 1))
 	if o.Spec.Parent != volcanoRoot {
 		s.Quota.Parent = o.Spec.Parent
 	}
 	// Volcano keeps a guarantee idle, and lends what is deserved beyond it. A quota does one or the other.
 	guarantee := Amounts(o.Spec.Guarantee.Resource)
-	reserves, lends := slices.ContainsFunc(slices.Collect(maps.Values(guarantee)), func(n int64) bool { return n > 0 }), false
+	reserves := slices.ContainsFunc(slices.Collect(maps.Values(guarantee)), func(n int64) bool { return n > 0 })
+	lends := false
 	for name, deserved := range Amounts(o.Spec.Deserved) {
 		if deserved > guarantee[name] {
-			guarantee[name], lends = deserved, true
+			guarantee[name] = deserved
+			lends = true
 		}
 	}
-	if s.Quota.NoLend = reserves && !lends; reserves && lends {
+	s.Quota.NoLend = reserves && !lends
+	if reserves && lends {
 		s.warn("the guarantee is lent like the rest of what is deserved")
 	}
 	s.setBounds(guarantee, Amounts(o.Spec.Capability))

@@ -141,13 +141,15 @@ func (r *Recorder) next(hurry bool) (e Event, wait time.Duration, ok bool) {
 	defer r.mu.Unlock()
 	switch {
 	case len(r.urgent) > 0:
-		e, r.urgent = r.urgent[0], r.urgent[1:]
+		e = r.urgent[0]
+		r.urgent = r.urgent[1:]
 	case len(r.routine) == 0:
 		return e, 0, false
 	case !hurry && r.busy() && time.Since(r.routine[0].at) < maxDelay:
 		return e, busyPoll, true
 	default:
-		e, r.routine = r.routine[0], r.routine[1:]
+		e = r.routine[0]
+		r.routine = r.routine[1:]
 	}
 	return e, 0, true
 }
@@ -180,7 +182,8 @@ func (r *Recorder) send(ctx context.Context, e Event) error {
 	defer cancel()
 	sum := sha256.Sum256([]byte(string(e.uid) + e.reason + e.message))
 	name := fmt.Sprintf("%s.%x", strings.TrimRight(e.pod[:min(len(e.pod), 200)], ".-"), sum[:8])
-	at, client := metav1.NewTime(e.at), r.client.Events(e.namespace)
+	at := metav1.NewTime(e.at)
+	client := r.client.Events(e.namespace)
 	_, err := client.Create(ctx, &corev1.Event{
 		ObjectMeta:     metav1.ObjectMeta{Namespace: e.namespace, Name: name},
 		InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: e.namespace, Name: e.pod, UID: e.uid},

@@ -66,7 +66,8 @@ func (h *host) bind(ctx context.Context, plan scheduler.Bind) error {
 	h.running.Go(func() {
 		report := b.Report(scheduler.Bound)
 		if err := h.endBind(b, h.bindSlowly(b)); err != nil {
-			report.Outcome, report.Message = scheduler.BindFailed, err.Error()
+			report.Outcome = scheduler.BindFailed
+			report.Message = err.Error()
 		}
 		if h.term.Err() == nil {
 			h.logError("cannot report a bind", h.scheduler.Report(report))

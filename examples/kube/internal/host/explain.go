@@ -87,14 +87,16 @@ func (h *host) notices(g *gang) (notices []notice) {
 	status := sync.OnceValue(func() map[string]scheduler.TaskStatus { return h.taskStatuses(g) })
 	// Explain is a dry run, which a gang whose binds are under way does not need.
 	why := sync.OnceValue(func() explanation { return h.explain(g) })
-	waits, settled := "", true
+	waits := ""
+	settled := true
 	for id, p := range g.members {
 		n := notice{pod: p.pod}
 		if p.Waiting() && !p.Dormant && p.planned == 0 && p.pod.Spec.NodeName == "" {
 			settled = false
 			switch task, obstacle := status()[id], cmp.Or(p.Obstacle, g.obstacle, g.held[id]); {
 			case task.Phase == scheduler.PhaseClaimed:
-				n.explanation, n.nominated = why(), task.Node
+				n.explanation = why()
+				n.nominated = task.Node
 			case task.Phase != "":
 				continue
 			case obstacle != "":
@@ -111,7 +113,8 @@ func (h *host) notices(g *gang) (notices []notice) {
 			n.message = ""
 		}
 		if n.nominated != p.pod.Status.NominatedNodeName {
-			notices, settled = append(notices, n), false
+			notices = append(notices, n)
+			settled = false
 		} else if n.message != "" {
 			if n.kind == p.explained.kind {
 				n.reworded = p.explained.written

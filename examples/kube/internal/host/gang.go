@@ -48,7 +48,8 @@ func (h *host) syncGang(g *gang) {
 		members = append(members, &p.Member)
 	}
 	want := h.cluster.Gang(g.name, members)
-	g.obstacle, g.held = want.Obstacle, want.Held
+	g.obstacle = want.Obstacle
+	g.held = want.Held
 	h.unsettled[g] = true
 	if len(want.Tasks) == 0 {
 		h.dissolve(g)
@@ -78,7 +79,8 @@ func (h *host) setJob(g *gang, job berth.Job, tasks []berth.Task) error {
 	}
 	for _, t := range tasks {
 		if old, ok := g.tasks[t.ID]; ok && !listed[old.Group] {
-			job.Groups, listed[old.Group] = append(job.Groups, berth.Group{Name: old.Group}), true
+			job.Groups = append(job.Groups, berth.Group{Name: old.Group})
+			listed[old.Group] = true
 		}
 	}
 	if err := h.scheduler.SetJob(job); err != nil {

@@ -52,7 +52,8 @@ func (h *host) observe(changes ...watch.Change) {
 			h.unreported.ring()
 		case *dialect.BindRequest:
 			key := types.NamespacedName{Namespace: o.Namespace, Name: o.Name}
-			if h.bindRequests[key] = o; c.Gone {
+			h.bindRequests[key] = o
+			if c.Gone {
 				delete(h.bindRequests, key)
 			}
 		}
@@ -67,7 +68,8 @@ func (h *host) observePod(pod *corev1.Pod, gone bool) {
 		p = &podState{}
 		h.pods[id] = p
 	}
-	p.pod, p.gone = pod, gone
+	p.pod = pod
+	p.gone = gone
 	h.dirty.pods[id] = true
 }
 
@@ -93,11 +95,14 @@ func (h *host) lookUp(namespace string, owner metav1.OwnerReference) {
 	resource, _ := watch.OwnerResource(&owner)
 	h.running.Go(func() {
 		absent := false
-		for wait := 200 * time.Millisecond; !absent && pause(h.term, wait) && h.awaitsOwner(owner.UID); wait = min(2*wait, 10*time.Second) {
+		wait := 200 * time.Millisecond
+		for !absent && pause(h.term, wait) && h.awaitsOwner(owner.UID) {
+			wait = min(2*wait, 10*time.Second)
 			ctx, cancel := context.WithTimeout(h.term, requestTimeout)
 			found, err := h.Clients.Metadata.Resource(resource).Namespace(namespace).Get(ctx, owner.Name, metav1.GetOptions{})
 			cancel()
-			if absent = apierrors.IsNotFound(err) || err == nil && found.UID != owner.UID; !absent && h.term.Err() == nil {
+			absent = apierrors.IsNotFound(err) || err == nil && found.UID != owner.UID
+			if !absent && h.term.Err() == nil {
 				h.logError("cannot read a pod's owner", err)
 			}
 		}

@@ -44,7 +44,8 @@ func (h *host) catchUp(ctx context.Context, statuses []scheduler.Status) error {
 				existing[string(pod.UID)] = true
 			}
 		}
-		if unseen = existing; len(unseen) > 0 && !pause(ctx, wait) {
+		unseen = existing
+		if len(unseen) > 0 && !pause(ctx, wait) {
 			return context.Cause(ctx)
 		}
 	}

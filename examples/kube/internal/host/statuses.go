@@ -43,7 +43,8 @@ func (s groupStates) setGroup(group translate.Topic, gone bool) {
 		return
 	}
 	ours := s.ours[group]
-	s.ours[group], s.stale[group] = ours, true
+	s.ours[group] = ours
+	s.stale[group] = true
 }
 
 func (s groupStates) setPod(id string, p *podState) {
@@ -91,11 +92,15 @@ func (h *host) statusWrites() (writes []statusWrite) {
 	defer h.mu.Unlock()
 	h.sync()
 	for topic := range h.groups.stale {
-		if g := h.cluster.Group(topic); g == nil {
+		g := h.cluster.Group(topic)
+		if g == nil {
 			continue
-		} else if progress, ours := h.progress(topic, g); !ours {
+		}
+		progress, ours := h.progress(topic, g)
+		if !ours {
 			continue
-		} else if patch, needed := g.StatusPatch(progress, time.Now()); needed {
+		}
+		if patch, needed := g.StatusPatch(progress, time.Now()); needed {
 			writes = append(writes, statusWrite{patch, g.Resource, g, topic})
 		}
 	}

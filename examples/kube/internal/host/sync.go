@@ -55,7 +55,8 @@ func (x index[K]) add(key K, id string) {
 }
 
 func (x index[K]) remove(key K, id string) {
-	if delete(x[key], id); len(x[key]) == 0 {
+	delete(x[key], id)
+	if len(x[key]) == 0 {
 		delete(x, key)
 	}
 }
@@ -91,8 +92,9 @@ func (h *host) sync() {
 		h.syncNode(name)
 	}
 	for id := range h.readersOf(d.topics) {
+		d.pods[id] = true
 		// A gang also depends on what its pods do, though their readings may not show it.
-		if d.pods[id] = true; h.pods[id].gang != nil {
+		if h.pods[id].gang != nil {
 			d.gangs[h.pods[id].gang.name] = true
 		}
 	}
@@ -121,7 +123,8 @@ func (h *host) readersOf(topics map[translate.Topic]bool) map[string]bool {
 }
 
 func (h *host) syncQuotas() {
-	quotas, before := h.cluster.Quotas(), h.quotas
+	quotas := h.cluster.Quotas()
+	before := h.quotas
 	h.quotas = map[string]bool{}
 	for _, q := range quotas {
 		h.quotas[q.Name] = true
@@ -171,8 +174,9 @@ func (h *host) syncPod(id string, p *podState) {
 	if p.gang != nil {
 		h.unsettled[p.gang] = true
 	}
+	p.Binding = p.Binding && member && now.Waiting()
 	// While its bind is under way a pod stays the task that was placed.
-	if p.Binding = p.Binding && member && now.Waiting(); !p.Binding && !reflect.DeepEqual(now, p.Pod) {
+	if !p.Binding && !reflect.DeepEqual(now, p.Pod) {
 		h.replace(id, p, now)
 	}
 	if p.gone {
@@ -188,7 +192,8 @@ func (h *host) replace(id string, p *podState, now translate.Pod) {
 	}
 	for _, topic := range before.Topics {
 		if !slices.Contains(now.Topics, topic) {
-			if h.readers.remove(topic, id); h.readers[topic] == nil {
+			h.readers.remove(topic, id)
+			if h.readers[topic] == nil {
 				h.cluster.Forget(topic)
 			}
 		}
@@ -196,7 +201,9 @@ func (h *host) replace(id string, p *podState, now translate.Pod) {
 	if p.gang != nil {
 		delete(h.touchGang(p.gang.name).members, id)
 	}
-	if p.Pod, p.gang = now, nil; now.Task.Job != "" {
+	p.Pod = now
+	p.gang = nil
+	if now.Task.Job != "" {
 		p.gang = h.touchGang(now.Task.Job)
 		p.gang.members[id] = p
 	}
@@ -247,7 +254,9 @@ func (h *host) tellPlugins(id string, p *podState, member bool) {
 	tell(&p.told.nomination, !member && waits && pod.Status.NominatedNodeName != "", func(gone bool) error {
 		n := rules.Nomination{Pod: id}
 		if !gone {
-			n.Node, n.Priority, n.Request = pod.Status.NominatedNodeName, int(schedulinghelpers.PodPriority(pod)), translate.Request(pod)
+			n.Node = pod.Status.NominatedNodeName
+			n.Priority = int(schedulinghelpers.PodPriority(pod))
+			n.Request = translate.Request(pod)
 		}
 		return rules.SetNomination(h.scheduler, n)
 	})

@@ -101,7 +101,8 @@ func (e *Election) Run(ctx context.Context, lead func(context.Context) error) er
 // release lets a standby take over at once. If it fails, the lease runs out instead.
 func (e *Election) release(ctx context.Context) {
 	if record, _, err := e.lock.Get(ctx); err == nil && record.HolderIdentity == e.lock.Identity() {
-		record.HolderIdentity, record.LeaseDurationSeconds = "", 1
+		record.HolderIdentity = ""
+		record.LeaseDurationSeconds = 1
 		_ = e.lock.Update(ctx, *record)
 	}
 }

@@ -43,6 +43,7 @@ func (f *File) Read() ([]berth.Quota, error) {
 	if err != nil {
 		return f.quotas, fmt.Errorf("%s: %w", f.Path, err)
 	}
-	f.text, f.quotas = text, quotas
+	f.text = text
+	f.quotas = quotas
 	return quotas, nil
 }

@@ -66,7 +66,8 @@ func parseQuotas(data []byte) ([]berth.Quota, error) {
 	for _, entry := range *entries {
 		if entry != nil {
 			q, err := entry.quota()
-			quotas, faults = append(quotas, q), append(faults, err)
+			quotas = append(quotas, q)
+			faults = append(faults, err)
 		}
 	}
 	if err := errors.Join(faults...); err != nil {

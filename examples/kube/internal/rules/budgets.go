@@ -109,14 +109,16 @@ func (p *budgets) setBudget(c budgetChange) error {
 	if !c.gone {
 		list = slices.Insert(list, i, b)
 	}
-	if p.byNamespace[b.Namespace] = list; len(list) == 0 {
+	p.byNamespace[b.Namespace] = list
+	if len(list) == 0 {
 		delete(p.byNamespace, b.Namespace)
 	}
 	return nil
 }
 
 func (p *budgets) setPod(c podChange) error {
-	if p.pods[string(c.pod.UID)] = c.pod; c.gone {
+	p.pods[string(c.pod.UID)] = c.pod
+	if c.gone {
 		delete(p.pods, string(c.pod.UID))
 	}
 	return nil
@@ -182,7 +184,8 @@ func (b *budget) left(now time.Time) (n int, until time.Time) {
 	n = int(b.Status.DisruptionsAllowed)
 	for _, s := range b.spent {
 		if s.until.After(now) {
-			if n--; until.IsZero() || s.until.Before(until) {
+			n--
+			if until.IsZero() || s.until.Before(until) {
 				until = s.until
 			}
 		}

@@ -41,14 +41,16 @@ func (p *nominations) Register(r *scheduler.Registry) error {
 func (p *nominations) set(n Nomination) error {
 	old := p.nodeOf[n.Pod]
 	delete(p.nodeOf, n.Pod)
-	if delete(p.onNode[old], n.Pod); len(p.onNode[old]) == 0 {
+	delete(p.onNode[old], n.Pod)
+	if len(p.onNode[old]) == 0 {
 		delete(p.onNode, old)
 	}
 	if n.Node != "" {
 		if p.onNode[n.Node] == nil {
 			p.onNode[n.Node] = map[string]Nomination{}
 		}
-		p.nodeOf[n.Pod], p.onNode[n.Node][n.Pod] = n.Node, n
+		p.nodeOf[n.Pod] = n.Node
+		p.onNode[n.Node][n.Pod] = n
 	}
 	return nil
 }

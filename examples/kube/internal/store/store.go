@@ -187,7 +187,8 @@ func split(plan scheduler.Plan) (entries []entry) {
 	var parts, jobs []scheduler.Status
 	set := map[string]bool{}
 	for _, status := range plan.Statuses {
-		if set[status.Job] = true; status.PartOf != "" {
+		set[status.Job] = true
+		if status.PartOf != "" {
 			parts = append(parts, status)
 		} else {
 			jobs = append(jobs, status)
@@ -215,14 +216,16 @@ func (s *Store) add(ctx context.Context, e entry) error {
 		if err := s.fold(ctx); err != nil {
 			return err
 		}
-		s.journal, s.rewritten = nil, 0
+		s.journal = nil
+		s.rewritten = 0
 	}
 	// Streams of gzip that follow each other are one stream.
 	journal := slices.Concat(s.journal, packed)
 	if err := s.write(ctx, s.journalName(), journal); err != nil {
 		return err
 	}
-	s.journal, s.rewritten = journal, s.rewritten+len(s.journal)
+	s.rewritten += len(s.journal)
+	s.journal = journal
 	s.apply(e)
 	return nil
 }

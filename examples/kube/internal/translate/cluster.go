@@ -164,7 +164,8 @@ func (c *Cluster) SetFileQuotas(quotas []berth.Quota) []Topic {
 	if reflect.DeepEqual(quotas, c.fileQuotas) {
 		return nil
 	}
-	c.fileQuotas, c.builtTree = quotas, nil
+	c.fileQuotas = quotas
+	c.builtTree = nil
 	return []Topic{AllQuotas, AllPods}
 }
 

@@ -44,7 +44,8 @@ func (r *reading) holdPorts(ports []corev1.ContainerPort) {
 		if p.HostPort <= 0 {
 			continue
 		}
-		port, address := fmt.Sprintf("hostPort:%s/%d", cmp.Or(p.Protocol, corev1.ProtocolTCP), p.HostPort), cmp.Or(p.HostIP, everyAddress)
+		port := fmt.Sprintf("hostPort:%s/%d", cmp.Or(p.Protocol, corev1.ProtocolTCP), p.HostPort)
+		address := cmp.Or(p.HostIP, everyAddress)
 		r.label(port, "")
 		r.label(port+"@"+address, "")
 		if address == everyAddress {

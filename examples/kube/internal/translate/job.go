@@ -109,8 +109,10 @@ func agree(name string, members []*Member) (job berth.Job, topology dialect.Topo
 	inQuota := oldest
 	var eviction rules.Eviction
 	for _, m := range slices.Backward(members) {
-		job.MinAvailable, job.Priority = max(job.MinAvailable, m.gang.minimum), max(job.Priority, m.gang.priority)
-		job.NonPreemptible, topology = job.NonPreemptible || m.gang.protected, cmp.Or(m.gang.topology, topology)
+		job.MinAvailable = max(job.MinAvailable, m.gang.minimum)
+		job.Priority = max(job.Priority, m.gang.priority)
+		job.NonPreemptible = job.NonPreemptible || m.gang.protected
+		topology = cmp.Or(m.gang.topology, topology)
 		eviction.Spared = eviction.Spared || m.gang.eviction.Spared
 		eviction.NeverPreempts = eviction.NeverPreempts || m.gang.eviction.NeverPreempts
 		maps.Copy(job.Annotations, m.gang.annotations)
@@ -121,7 +123,8 @@ func agree(name string, members []*Member) (job berth.Job, topology dialect.Topo
 	job.Quota = inQuota.gang.quota
 	job.NonPreemptible = job.NonPreemptible && !eviction.Spared
 	agreed := inQuota.gang.eviction
-	agreed.Spared, agreed.NeverPreempts = eviction.Spared, eviction.NeverPreempts
+	agreed.Spared = eviction.Spared
+	agreed.NeverPreempts = eviction.NeverPreempts
 	// KAI leaves a gang alone once any of its pods has succeeded.
 	if slices.ContainsFunc(members, func(m *Member) bool { return m.Task.Finished }) {
 		agreed.Releasable = false

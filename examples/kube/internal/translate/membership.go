@@ -80,10 +80,12 @@ func (r *reading) readMembership() {
 	s := &sources{owners: r.readOwners()}
 	r.readGang(s)
 	m := &r.out.gang
-	m.priority, m.topology = int(schedulinghelpers.PodPriority(r.pod)), s.group.Topology
+	m.priority = int(schedulinghelpers.PodPriority(r.pod))
+	m.topology = s.group.Topology
 	class := s.group.PriorityClass
 	for _, keys := range s.keys(r.keys) {
-		m.topology, class = cmp.Or(m.topology, keys.Topology()), cmp.Or(class, keys.PriorityClass())
+		m.topology = cmp.Or(m.topology, keys.Topology())
+		class = cmp.Or(class, keys.PriorityClass())
 	}
 	if found := r.priorities[class]; found != nil {
 		m.priority = int(found.Value)
@@ -95,7 +97,8 @@ func (r *reading) readMembership() {
 	}
 	policy := r.pod.Spec.PreemptionPolicy
 	m.eviction.NeverPreempts = s.group.NeverPreempts || policy != nil && *policy == corev1.PreemptNever
-	m.eviction.Delay, m.eviction.Releasable = s.group.PreemptionDelay, s.group.Releasable
+	m.eviction.Delay = s.group.PreemptionDelay
+	m.eviction.Releasable = s.group.Releasable
 
 	r.readRole(&s.group)
 	queue := r.readQueue(s)
@@ -124,14 +127,16 @@ func (r *reading) readOwners() (owners []*watch.Owner) {
 			}
 			break
 		}
-		owners, ref = append(owners, owner), metav1.GetControllerOfNoCopy(owner)
+		owners = append(owners, owner)
+		ref = metav1.GetControllerOfNoCopy(owner)
 	}
 	return owners
 }
 
 // readGang finds the pod's job, its PodGroup and its minimum.
 func (r *reading) readGang(s *sources) {
-	m, namespace := &r.out.gang, r.pod.Namespace
+	m := &r.out.gang
+	namespace := r.pod.Namespace
 	var ownerMinimum int
 	var err error
 	s.gang = NamedGang(r.pod)
@@ -140,7 +145,8 @@ func (r *reading) readGang(s *sources) {
 		together := slices.ContainsFunc(s.keys(r.keys), func(k dialect.Keys) bool { return k.Topology() != dialect.Topology{} })
 		if s.gang.Name == "" && (ownerMinimum > 0 || err != nil || together) {
 			// Volcano's controller will give the gang this name, if it runs.
-			s.gang, ownerMinimum = dialect.Ref{Family: dialect.Volcano, Name: "podgroup-" + string(s.owners[0].UID)}, max(ownerMinimum, 1)
+			s.gang = dialect.Ref{Family: dialect.Volcano, Name: "podgroup-" + string(s.owners[0].UID)}
+			ownerMinimum = max(ownerMinimum, 1)
 		}
 	}
 	if err != nil {
@@ -152,7 +158,8 @@ func (r *reading) readGang(s *sources) {
 	}
 
 	if s.gang.Name != "" {
-		m.name, m.object = namespace+"/"+s.gang.Name, GroupTopic(s.gang.Family, namespace, s.gang.Name)
+		m.name = namespace + "/" + s.gang.Name
+		m.object = GroupTopic(s.gang.Family, namespace, s.gang.Name)
 		r.dependOn(m.object)
 		if g := r.groups[m.object]; g != nil {
 			s.group = g.Spec
@@ -163,7 +170,8 @@ func (r *reading) readGang(s *sources) {
 	}
 	podMinimum, err := r.keys.Minimum()
 	if s.gang.Name == "" || s.group.Loose {
-		r.out.Task.Job, m.minimum = "pod/"+namespace+"/"+r.pod.Name, 1
+		r.out.Task.Job = "pod/" + namespace + "/" + r.pod.Name
+		m.minimum = 1
 		if podMinimum > 1 {
 			r.out.Warnings = append(r.out.Warnings, "the pod states a minimum but names no gang, so it is scheduled alone")
 		}
@@ -172,7 +180,8 @@ func (r *reading) readGang(s *sources) {
 	if err != nil {
 		r.obstruct("%v", err)
 	}
-	r.out.Task.Job, m.minimum = "gang/"+m.name, max(s.group.Minimum, podMinimum, ownerMinimum)
+	r.out.Task.Job = "gang/" + m.name
+	m.minimum = max(s.group.Minimum, podMinimum, ownerMinimum)
 	r.readPeers(s)
 }
 
@@ -192,7 +201,8 @@ func (r *reading) readPeers(s *sources) {
 		return
 	}
 	m.peers = slices.Compact(slices.Sorted(slices.Values(append(m.peers, m.name))))
-	r.out.Task.Job, m.role = "gangs/"+strings.Join(m.peers, "+"), m.name
+	r.out.Task.Job = "gangs/" + strings.Join(m.peers, "+")
+	m.role = m.name
 }
 
 func (r *reading) readRole(g *dialect.GroupSpec) {
@@ -202,7 +212,8 @@ func (r *reading) readRole(g *dialect.GroupSpec) {
 	}
 	for i, policy := range g.Policies {
 		if role, ok := roleByPolicy(policy, r.pod); ok {
-			m.role, m.policy = role, i+1
+			m.role = role
+			m.policy = i + 1
 			return
 		}
 	}
@@ -230,12 +241,14 @@ func roleByPolicy(policy dialect.Policy, pod *corev1.Pod) (string, bool) {
 
 // readQueue finds the pod's quota, and takes on what that asks of its pods.
 func (r *reading) readQueue(s *sources) *quota {
-	m, tree := &r.out.gang, r.tree()
+	m := &r.out.gang
+	tree := r.tree()
 	var ref dialect.Ref
 	if r.pod.Spec.SchedulerName == r.scheduler {
 		ref = r.namedQueue(s)
 	}
-	if m.named = ref.Name != "" && !dialect.IsDefault(ref.Name); m.named {
+	m.named = ref.Name != "" && !dialect.IsDefault(ref.Name)
+	if m.named {
 		m.quota = tree.resolve(ref)
 	} else {
 		m.quota = cmp.Or(tree.ofNamespace[r.pod.Namespace], tree.resolve(ref), tree.fallback)
@@ -247,9 +260,11 @@ func (r *reading) readQueue(s *sources) *quota {
 		if above.spec.Closed != "" {
 			r.obstruct("%s", above.spec.Closed)
 		}
-		preemptAfter, reclaimAfter = cmp.Or(preemptAfter, above.spec.PreemptAfter), cmp.Or(reclaimAfter, above.spec.ReclaimAfter)
+		preemptAfter = cmp.Or(preemptAfter, above.spec.PreemptAfter)
+		reclaimAfter = cmp.Or(reclaimAfter, above.spec.ReclaimAfter)
 	}
-	m.eviction.PreemptAfter, m.eviction.ReclaimAfter = *cmp.Or(preemptAfter, new(time.Duration)), *cmp.Or(reclaimAfter, new(time.Duration))
+	m.eviction.PreemptAfter = *cmp.Or(preemptAfter, new(time.Duration))
+	m.eviction.ReclaimAfter = *cmp.Or(reclaimAfter, new(time.Duration))
 	if q != nil {
 		m.eviction.Unreclaimable = q.spec.Unreclaimable
 		r.requireOfNodes(requirements("", q.spec.Required)...)

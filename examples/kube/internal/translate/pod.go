@@ -97,7 +97,9 @@ func (c *Cluster) Member(pod *corev1.Pod) Pod {
 	r.readGroup()
 	r.readMembership()
 	p.group.Name = groupName(p.group, p.gang.role)
-	p.Task.ID, p.Task.Group, p.run = string(pod.UID), p.group.Name, runOf(pod)
+	p.Task.ID = string(pod.UID)
+	p.Task.Group = p.group.Name
+	p.run = runOf(pod)
 
 	switch deleted := pod.DeletionTimestamp != nil; {
 	case pod.Status.Phase == corev1.PodSucceeded:
@@ -105,7 +107,9 @@ func (c *Cluster) Member(pod *corev1.Pod) Pod {
 	case pod.Status.Phase == corev1.PodFailed:
 		p.Failed = true
 	case pod.Spec.NodeName != "":
-		p.Task.Node, p.Task.Leaving, p.Task.Devices = pod.Spec.NodeName, deleted, r.devices()
+		p.Task.Node = pod.Spec.NodeName
+		p.Task.Leaving = deleted
+		p.Task.Devices = r.devices()
 		// The server stamps the condition with the bind. A pod that was made with its node has none.
 		p.Task.Started = cmp.Or(ScheduledCondition(pod).LastTransitionTime, pod.CreationTimestamp).Time
 	default:
@@ -113,14 +117,16 @@ func (c *Cluster) Member(pod *corev1.Pod) Pod {
 		p.Obstacle = strings.Join(r.obstacles, "; ")
 		return *p
 	}
-	p.UnseenOwner, p.Expires = nil, time.Time{}
+	p.UnseenOwner = nil
+	p.Expires = time.Time{}
 	return *p
 }
 
 // readGroup reads what the pod asks of a node.
 func (r *reading) readGroup() {
 	g := &r.out.group
-	g.Request, g.Annotations = Request(r.pod), rules.AnnotateGroup(r.keys.ForTask(), r.pod)
+	g.Request = Request(r.pod)
+	g.Annotations = rules.AnnotateGroup(r.keys.ForTask(), r.pod)
 	for _, name := range slices.Sorted(maps.Keys(g.Request)) {
 		if g.Request[name] == dialect.MaxAmount {
 			r.obstruct(cannotHonour+"so large a request for %s", name)

@@ -78,9 +78,11 @@ func (t *quotaTree) add(queue *dialect.Queue) {
 	if taken := t.byName[name]; taken != nil && taken.family != "" {
 		name = string(ref.Family) + ":" + name
 	}
-	if t.names[ref] = name; t.byName[name] == nil {
+	t.names[ref] = name
+	if t.byName[name] == nil {
 		q := &quota{queue.Spec.Quota, queue.Family, queue.Spec}
-		q.Name, q.Priority = name, queue.Spec.Priority
+		q.Name = name
+		q.Priority = queue.Spec.Priority
 		t.byName[name] = q
 	}
 	for _, namespace := range queue.Spec.Namespaces {

@@ -139,12 +139,14 @@ func (r *role) started() bool {
 // due returns this role and those below that are part of the job's minimum now, and says why the
 // pods of the others wait. With all set, it takes every role that has its pods.
 func (r *role) due(all bool) (due []*role, held map[string]string) {
-	due, held = []*role{r}, map[string]string{}
+	due = []*role{r}
+	held = map[string]string{}
 	started := true
 	for i, child := range r.children {
 		if i < r.childrenNeeded() || child.lacks == "" && (all || started || child.placed > 0) {
 			below, heldBelow := child.due(all)
-			due, started = append(due, below...), started && child.started()
+			due = append(due, below...)
+			started = started && child.started()
 			maps.Copy(held, heldBelow)
 			continue
 		}
@@ -206,7 +208,8 @@ func (c *Cluster) setTopology(g *Gang, r *role) error {
 		}
 		labels := map[string]string{label: g.Job.Name}
 		maps.Copy(labels, group.Labels)
-		group.Labels, group.Near = labels, slices.Clip(group.Near)
+		group.Labels = labels
+		group.Near = slices.Clip(group.Near)
 		if required := slices.Index(topology.AllLevels(), topology.Required); required >= 0 {
 			for _, level := range topology.AllLevels()[:required+1] {
 				group.Near = append(group.Near, berth.Affinity{Key: level, Selector: peers})

@@ -135,7 +135,8 @@ func (gs gpuGroups) join(pod types.UID, name, node string) []Topic {
 	g := gs.byName[name]
 	if g == nil {
 		g = &gpuGroup{name: name, node: node, device: -1}
-		gs.byName[name], topics = g, append(topics, gpuGroupTopic(name))
+		gs.byName[name] = g
+		topics = append(topics, gpuGroupTopic(name))
 	}
 	if device, ok := gs.stored[pod]; ok {
 		g.device = device
@@ -151,7 +152,8 @@ func (gs gpuGroups) leave(pod types.UID) []Topic {
 		return nil
 	}
 	delete(gs.byPod, pod)
-	if g.pods--; g.pods > 0 {
+	g.pods--
+	if g.pods > 0 {
 		return nil
 	}
 	delete(gs.byName, g.name)
@@ -161,7 +163,8 @@ func (gs gpuGroups) leave(pod types.UID) []Topic {
 // devices returns the device of a pod that runs in a group. The groups that KAI's
 // own scheduler made are numbered from the top, since whole GPUs go from the bottom.
 func (r *reading) devices() map[string][]int {
-	g, node := r.gpus.byPod[r.pod.UID], r.nodes[r.pod.Spec.NodeName]
+	g := r.gpus.byPod[r.pod.UID]
+	node := r.nodes[r.pod.Spec.NodeName]
 	if g == nil || node == nil || r.out.group.Share == nil {
 		return nil
 	}

@@ -32,7 +32,8 @@ func (c *Cluster) topology(t dialect.Topology) (*berth.Topology, error) {
 			return nil, fmt.Errorf("the Topology %q has no level %q", t.Levels, key)
 		}
 	}
-	required, preferred := slices.Index(levels.Keys, t.Required), slices.Index(levels.Keys, t.Preferred)
+	required := slices.Index(levels.Keys, t.Required)
+	preferred := slices.Index(levels.Keys, t.Preferred)
 	if preferred < required {
 		out.Preferred = "" // what is required meets it already
 	}
@@ -62,7 +63,8 @@ func (c *Cluster) tiers() *tiers {
 			t.parents[child] = cmp.Or(t.parents[child], h)
 		}
 	}
-	t.numbers, c.builtTiers = slices.Compact(t.numbers), t
+	t.numbers = slices.Compact(t.numbers)
+	c.builtTiers = t
 	return t
 }
 
@@ -77,7 +79,8 @@ func (t *tiers) label(labels map[string]string, node *corev1.Node) {
 	domain := "node:" + node.Name
 	for _, tier := range t.numbers {
 		if above != nil && above.Tier == tier {
-			domain, above = above.Name, t.parents[above.Name]
+			domain = above.Name
+			above = t.parents[above.Name]
 		}
 		labels[tierLabel(tier)] = domain
 	}

@@ -59,14 +59,16 @@ func (b *Binding) Step(ctx context.Context) (done bool, err error) {
 		if err != nil && !apierrors.IsConflict(err) {
 			return false, err
 		}
-		b.tried[claim.UID], b.asked[claim.UID] = claim.ResourceVersion, err == nil
+		b.tried[claim.UID] = claim.ResourceVersion
+		b.asked[claim.UID] = err == nil
 	}
 	return done, nil
 }
 
 func (b *Binding) next() (w writes, done bool, err error) {
 	s := b.plugin.storage
-	node, chosen := s.nodes[b.node], b.plugin.promised.byTask[string(b.pod.UID)]
+	node := s.nodes[b.node]
+	chosen := b.plugin.promised.byTask[string(b.pod.UID)]
 	if node == nil {
 		return w, false, errors.New("the node is gone")
 	}
@@ -90,7 +92,8 @@ func (b *Binding) next() (w writes, done bool, err error) {
 		default:
 			err = b.selectNode(&w, claim)
 		}
-		if done = false; err != nil {
+		done = false
+		if err != nil {
 			return w, false, fmt.Errorf("claim %q: %w", key.Name, err)
 		}
 	}

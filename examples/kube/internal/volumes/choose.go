@@ -55,7 +55,8 @@ func (s *storage) choose(pod *corev1.Pod, node *corev1.Node, promised *promises)
 		if !verdict.Allowed() {
 			return choice{}, verdict
 		}
-		c.volumes[keyOf(claim)], own[name] = name, s.volumes[name]
+		c.volumes[keyOf(claim)] = name
+		own[name] = s.volumes[name]
 	}
 	return c, scheduler.Allow
 }
@@ -110,7 +111,8 @@ var zoneKeys = map[string]string{
 
 // inZone is true of any node that has none of those labels.
 func inZone(pv *corev1.PersistentVolume, node *corev1.Node) bool {
-	zoned, outside := false, false
+	zoned := false
+	outside := false
 	for key, present := range zoneKeys {
 		zoned = zoned || node.Labels[key] != ""
 		if zones := pv.Labels[key]; zones != "" {

@@ -85,7 +85,8 @@ func whereIs(task cache.Task) (string, bool) {
 
 // promise chooses volumes for a task that is to run on a node, if it still needs any.
 func (p *Plugin) promise(to *promises, task cache.Task, node string) {
-	pod, n := p.storage.pods[task.ID()], p.storage.nodes[node]
+	pod := p.storage.pods[task.ID()]
+	n := p.storage.nodes[node]
 	if pod == nil || n == nil || pod.Spec.NodeName != "" {
 		return
 	}
@@ -95,7 +96,8 @@ func (p *Plugin) promise(to *promises, task cache.Task, node string) {
 }
 
 func (p *Plugin) filter(_ *scheduler.Session, c scheduler.Candidate) scheduler.Verdict {
-	pod, node := p.storage.pods[c.Task.ID()], p.storage.nodes[c.Node.Name()]
+	pod := p.storage.pods[c.Task.ID()]
+	node := p.storage.nodes[c.Node.Name()]
 	if pod == nil || node == nil {
 		return scheduler.Allow
 	}

@@ -31,7 +31,8 @@ func (x index[K]) add(key K, name string) {
 }
 
 func (x index[K]) remove(key K, name string) {
-	if delete(x[key], name); len(x[key]) == 0 {
+	delete(x[key], name)
+	if len(x[key]) == 0 {
 		delete(x, key)
 	}
 }

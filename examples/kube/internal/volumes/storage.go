@@ -80,7 +80,8 @@ func (s *storage) set(object metav1.Object, gone bool) {
 }
 
 func put[K comparable, V any](m map[K]V, key K, value V, gone bool) {
-	if m[key] = value; gone {
+	m[key] = value
+	if gone {
 		delete(m, key)
 	}
 }
@@ -102,7 +103,8 @@ func keyOf(claim *corev1.PersistentVolumeClaim) types.NamespacedName {
 func Claims(pod *corev1.Pod) iter.Seq2[types.NamespacedName, *corev1.Volume] {
 	return func(yield func(types.NamespacedName, *corev1.Volume) bool) {
 		for i := range pod.Spec.Volumes {
-			v, key := &pod.Spec.Volumes[i], types.NamespacedName{Namespace: pod.Namespace}
+			v := &pod.Spec.Volumes[i]
+			key := types.NamespacedName{Namespace: pod.Namespace}
 			switch {
 			case v.PersistentVolumeClaim != nil:
 				key.Name = v.PersistentVolumeClaim.ClaimName

@@ -46,12 +46,14 @@ func (m *Mirror) discover(ctx context.Context, filled func()) {
 		if versions, err := m.servedVersions(ctx); err == nil {
 			var lists []cache.DoneChecker
 			for _, kind := range m.optional {
-				f, version := followed[kind.GroupResource], versions[kind.GroupResource]
+				f := followed[kind.GroupResource]
+				version := versions[kind.GroupResource]
 				if f.version != version {
 					if f.stop != nil {
 						f.stop()
 					}
-					if f = (following{version: version}); version != "" {
+					f = following{version: version}
+					if version != "" {
 						f.listed, f.stop = m.follow(ctx, kind, version)
 					}
 					followed[kind.GroupResource] = f

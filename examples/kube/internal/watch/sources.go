@@ -21,7 +21,8 @@ import (
 
 // builtinSources returns the kinds that every server has.
 func builtinSources(c Clients, scheduler string) []*source {
-	core, storage := c.Typed.CoreV1().RESTClient(), c.Typed.StorageV1().RESTClient()
+	core := c.Typed.CoreV1().RESTClient()
+	storage := c.Typed.StorageV1().RESTClient()
 	sources := []*source{
 		typed(core, "pods", func(pod *corev1.Pod) { trimPod(pod, scheduler) }),
 		typed(core, "nodes", trimNode),

@@ -43,7 +43,8 @@ func trimPod(pod *corev1.Pod, scheduler string) {
 	if len(features) == 0 {
 		features = inferFeatures(pod)
 	}
-	pod.Annotations, pod.Finalizers = dialect.Known(pod.Annotations), nil
+	pod.Annotations = dialect.Known(pod.Annotations)
+	pod.Finalizers = nil
 	if len(features) > 0 {
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, featuresKey, strings.Join(features, " "))
 	}
@@ -58,7 +59,11 @@ func trimPod(pod *corev1.Pod, scheduler string) {
 	spec.Volumes = keep(spec.Volumes, func(v corev1.Volume) bool {
 		return v.Projected == nil && v.ConfigMap == nil && v.Secret == nil && v.DownwardAPI == nil && v.EmptyDir == nil && v.HostPath == nil
 	})
-	spec.EphemeralContainers, spec.SecurityContext, spec.ImagePullSecrets, spec.DNSConfig, spec.HostAliases = nil, nil, nil, nil, nil
+	spec.EphemeralContainers = nil
+	spec.SecurityContext = nil
+	spec.ImagePullSecrets = nil
+	spec.DNSConfig = nil
+	spec.HostAliases = nil
 
 	status := &pod.Status
 	for _, statuses := range [][]corev1.ContainerStatus{status.InitContainerStatuses, status.ContainerStatuses} {
@@ -72,7 +77,10 @@ func trimPod(pod *corev1.Pod, scheduler string) {
 	status.Conditions = keep(status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == corev1.PodScheduled || c.Type == corev1.PodReady || c.Type == corev1.PodResizePending
 	})
-	status.EphemeralContainerStatuses, status.HostIPs, status.PodIPs, status.Message = nil, nil, nil, ""
+	status.EphemeralContainerStatuses = nil
+	status.HostIPs = nil
+	status.PodIPs = nil
+	status.Message = ""
 }
 
 func trimNode(node *corev1.Node) {
