@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,7 +19,7 @@ import (
 const (
 	budgetsName = "kubernetes-budgets"
 	// uncountedFor is how long an eviction is held against a budget whose status
-	// does not change. Its controller waits as long for a pod that the Eviction API let go.
+	// does not show it. Its controller waits as long for a pod that the Eviction API let go.
 	uncountedFor = 2 * time.Minute
 )
 
@@ -101,9 +102,7 @@ func (p *budgets) setBudget(c budgetChange) error {
 		i = len(list)
 	} else if old := list[i]; old.Name == b.Name {
 		b.spent = old.spent
-		if old.Status.CurrentHealthy != b.Status.CurrentHealthy || old.Status.DisruptionsAllowed != b.Status.DisruptionsAllowed {
-			maps.DeleteFunc(b.spent, func(_ string, s spending) bool { return s.sent })
-		}
+		b.forgetSent(int(old.Status.CurrentHealthy - b.Status.CurrentHealthy))
 		list = slices.Delete(list, i, i+1)
 	}
 	if !c.gone {
@@ -174,6 +173,20 @@ func (p *budgets) judge(victims []cache.Task, now time.Time) scheduler.Verdict {
 		}
 	}
 	return scheduler.Allow
+}
+
+// forgetSent drops the oldest evictions that were sent, one for each healthy pod that the status has lost.
+// The controller may count those of one plan in several steps.
+func (b *budget) forgetSent(lost int) {
+	oldestFirst := slices.SortedFunc(maps.Keys(b.spent), func(x, y string) int {
+		return cmp.Or(b.spent[x].until.Compare(b.spent[y].until), cmp.Compare(x, y))
+	})
+	for _, id := range oldestFirst {
+		if lost > 0 && b.spent[id].sent {
+			delete(b.spent, id)
+			lost--
+		}
+	}
 }
 
 // left returns how many more pods may go, and when that grows by itself, if it does.
