@@ -50,6 +50,9 @@ type command []string
 
 func (c *command) UnmarshalYAML(n *yaml.Node) error {
 	if n.Kind == yaml.ScalarNode {
+		if strings.TrimSpace(n.Value) == "" {
+			return nil
+		}
 		*c = command{"/bin/sh", "-c", n.Value}
 		return nil
 	}
@@ -109,7 +112,7 @@ func (f *jobFile) job(id string) (berth.Job, error) {
 	if !jobName.MatchString(f.Name) {
 		check("name", fmt.Errorf("%.80q is not 1 to 63 letters, digits, - and _", f.Name))
 	}
-	if len(f.Command) == 0 {
+	if len(f.Command) == 0 || f.Command[0] == "" {
 		check("command", errors.New("it is missing"))
 	}
 	if f.Tasks < 1 || f.Tasks > maxTasks {
@@ -120,6 +123,10 @@ func (f *jobFile) job(id string) (berth.Job, error) {
 	amounts := func(key string, texts map[string]string, unitOf string) berth.Resources {
 		all := berth.Resources{}
 		for _, name := range slices.Sorted(maps.Keys(texts)) {
+			if name != berth.CPU && name != berth.Memory && name != gpu {
+				check(key, fmt.Errorf("%.80q is not cpu, memory or gpu", name))
+				continue
+			}
 			amount, err := berth.ParseQuantity(cmp.Or(unitOf, name), texts[name])
 			check(key+"."+name, err)
 			all[name] = amount

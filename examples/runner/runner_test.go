@@ -350,6 +350,9 @@ func TestANameMustSayWhichJob(t *testing.T) {
 func TestBadJobFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                         "command: it is missing",
+		"command: ' '":                             "command: it is missing",
+		"command: ['']":                            "command: it is missing",
+		"{command: x, resources: {gpus: 1}}":       `"gpus" is not cpu, memory or gpu`,
 		"{command: x, task: 2}":                    "line 1: field task not found",
 		"{command: x, name: ../x}":                 "name: ",
 		"{command: x, tasks: 0}":                   "tasks: 0 is not between",
