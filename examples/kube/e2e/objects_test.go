@@ -84,6 +84,27 @@ func TestVolcanoJobFromAdmissionToCompletion(t *testing.T) {
 	require.Empty(t, c.field(theirs, "status", "phase"))
 }
 
+// Volcano's controller gives a group to a plain pod, which may be running by then.
+func TestRunningPodJoinsAGroup(t *testing.T) {
+	c := newCluster(t)
+	c.addNode("a", gpu, "2")
+	c.start(nil)
+	c.addPod("plain", asks(gpu, "1"))
+	c.runs("plain")
+
+	c.patchPod("plain", `{"metadata": {"annotations": {"`+volcanoGang+`": "late"}}}`)
+	c.settle()
+	group := c.apply(volcanoGroup + "metadata: {name: late}\nspec: {minMember: 1}")
+	c.awaitField(group, "Running", "status", "phase")
+
+	// Its GPU is counted once.
+	c.addPod("second", asks(gpu, "1"))
+	c.runs("second")
+	c.addPod("third", asks(gpu, "1"))
+	c.waits("third", gpu)
+	require.False(t, c.terminating("plain"))
+}
+
 func TestKindThatComesLater(t *testing.T) {
 	c := newCluster(t)
 	c.addNode("a")

@@ -85,3 +85,31 @@ func TestCordonCanBeTolerated(t *testing.T) {
 	c.addPod("agent", asks("cpu", "1"), spec("tolerations: [{key: node.kubernetes.io/unschedulable, operator: Exists}]"))
 	c.runs("agent")
 }
+
+func TestPreferredPodAffinityAndSpread(t *testing.T) {
+	c := newCluster(t)
+	c.addNode("a")
+	c.addNode("b")
+	// Packing alone would put each pod on a.
+	c.addPod("web", label("app", "web"), asks("cpu", "4"), on("a"))
+	c.addPod("db", label("app", "db"), on("b"))
+	c.start(nil, "-config", "")
+	prefers := func(kind, app string) podOption {
+		return spec(fmt.Sprintf(`affinity: {%s: {preferredDuringSchedulingIgnoredDuringExecution: [
+  {weight: 50, podAffinityTerm: {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: %s}}}}]}}`, kind, app))
+	}
+	for _, test := range []struct {
+		name, node string
+		wish       podOption
+	}{
+		{"plain", "a", spec("")},
+		{"near", "b", prefers("podAffinity", "db")},
+		{"apart", "b", prefers("podAntiAffinity", "web")},
+		{"spread", "b", spec(`topologySpreadConstraints: [
+  {topologyKey: kubernetes.io/hostname, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {app: web}}}]`)},
+	} {
+		c.addPod(test.name, asks("cpu", "1"), test.wish)
+		require.Equal(t, test.node, c.runs(test.name), test.name)
+		c.removePod(test.name)
+	}
+}
