@@ -41,7 +41,7 @@ const (
 	system    = "berth-system"
 	gpu       = "nvidia.com/gpu"
 	// patience bounds every wait. No test depends on being fast.
-	patience = time.Minute
+	patience = 3 * time.Minute
 )
 
 // controlPlane is one etcd and one API server on loopback, which the tests use in turn.

@@ -100,7 +100,7 @@ func TestChangeOfLeader(t *testing.T) {
 		lease string
 	}{
 		// This lease outlasts the test's patience, so it must be handed over.
-		"stopped": {(*process).stop, "2m"},
+		"stopped": {(*process).stop, "10m"},
 		"killed":  {(*process).kill, "8s"},
 	}
 	for name, ending := range endings {

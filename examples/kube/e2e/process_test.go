@@ -53,7 +53,7 @@ func (c *cluster) start(through *tap, args ...string) *process {
 	log, err := os.Create(p.logPath)
 	require.NoError(c, err)
 	p.cmd = exec.Command(os.Args[0], append([]string{
-		"-kubeconfig", kubeconfig, "-listen", "127.0.0.1:0", "-lease", "2m",
+		"-kubeconfig", kubeconfig, "-listen", "127.0.0.1:0", "-lease", "10m",
 		"-config", filepath.Join(c.dir, "scheduler.yaml"), "-quotas", filepath.Join(c.dir, "quotas.yaml"),
 	}, args...)...)
 	p.cmd.Env, p.cmd.Stderr = []string{runMain + "=1"}, log
