@@ -135,13 +135,25 @@ func (s *Store) settleClaims(j *Job) {
 			continue
 		}
 		seen[claim.Node] = true
-		for _, t := range claim.Node.Tasks {
-			if t.Phase == Leaving && t.Exit.Token < claim.Token {
-				last = timeline.Latest(last, s.GiveUpAt(t))
-			}
-		}
+		last = timeline.Latest(last, s.countedOnUntil(claim))
 	}
 	if last.After(s.ClaimsExpireAt(j)) {
 		j.evicting().CountsUntil = last
 	}
+}
+
+// countedOnUntil returns the latest [Store.GiveUpAt] of the tasks that were leaving a claim's node when it was made.
+func (s *Store) countedOnUntil(claim *Task) (last time.Time) {
+	var previous *Exit
+	for _, t := range claim.Node.Tasks {
+		// The victims of a wave are given up on together.
+		if t.Phase == Leaving && t.Exit.Token < claim.Token && (previous == nil || !t.Exit.sameWait(previous)) {
+			last, previous = timeline.Latest(last, s.GiveUpAt(t)), t.Exit
+		}
+	}
+	return last
+}
+
+func (e *Exit) sameWait(other *Exit) bool {
+	return e.Grace == other.Grace && e.Timeouts == other.Timeouts && e.Since.Equal(other.Since)
 }

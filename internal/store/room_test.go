@@ -76,6 +76,20 @@ func TestViewsKeepEachDeviceApart(t *testing.T) {
 	assert.Equal(t, f.on(0), claim.Spot(), "a claim that is put back has its devices")
 }
 
+func TestANodeThatIsTooBusyHasNoRoom(t *testing.T) {
+	f := newFixture(t, deviceNode(2))
+	victim, claim := f.task("victim", share(600)), f.task("claim", share(700))
+	f.BindAt(victim, f.on(0))
+	f.BindAt(f.task("other", share(500)), f.on(1))
+	f.Evict(victim, "preempt", "claim")
+	f.ClaimAt(claim, f.on(0), "preempt")
+	for thousandths := int64(100); thousandths < 1000; thousandths += 100 {
+		shape := f.task(fmt.Sprint(thousandths), share(thousandths)).Shape
+		assert.Equal(t, !f.room(Now).Fits(shape), f.Node("n").TooBusy(shape, Now), thousandths)
+		assert.False(t, f.Node("n").TooBusy(shape, Later))
+	}
+}
+
 func TestFreesBoundsWhatAnExitAdds(t *testing.T) {
 	for _, g := range []berth.Group{share(1), share(1000), whole(1), whole(2)} {
 		f := newFixture(t, deviceNode(2))

@@ -29,6 +29,12 @@ func (r *RoomReader) Read(n *Node, view View) Room {
 	return Room{r.adjusted(n, view), n.Kind}
 }
 
+// TooBusy reports whether a node that has claims lacks room for a shape in a view, whatever those need.
+// It spares [RoomReader.Read] putting them in order with the departures.
+func (n *Node) TooBusy(shape *Shape, view View) bool {
+	return len(n.Claims) > 0 && view == Now && !n.Idle.Covers(shape.Request)
+}
+
 func (r *RoomReader) adjusted(n *Node, view View) Vector {
 	r.room = append(r.room[:0], n.Idle...)
 	if view == Now && n.Leavers > 0 {

@@ -34,6 +34,9 @@ func (r *raters) newRater(shape *store.Shape) Rater {
 
 // Score returns the node's score in fixed point, or [None] if a task of the shape cannot go there.
 func (r *Rater) Score(n *store.Node, view store.View) int64 {
+	if n.TooBusy(r.shape, view) {
+		return None
+	}
 	room := r.reader.Read(n, view)
 	if !room.Fits(r.shape) || !n.Kind.Accepts(r.shape) {
 		return None
@@ -56,6 +59,9 @@ func Preference(shape *store.Shape, n *store.Node) int64 {
 // TakesClaimed reports whether a task of the shape can go on a node where it has a claim.
 // Later claims were made with this one in place, so they need no protection from it.
 func (r *Rater) TakesClaimed(n *store.Node, view store.View) bool {
+	if n.TooBusy(r.shape, view) {
+		return false
+	}
 	room := r.reader.Read(n, view)
 	return room.Fits(r.shape) && n.Kind.Accepts(r.shape) && r.Veto(store.StateOf(n, view, room.Vector, 0)).Refusal == nil
 }

@@ -191,6 +191,11 @@ func (ls *lines) gain(n *store.Node) {
 	}
 }
 
+// anyFloorIn reports whether some room is up to the floor of any line. If not, it holds no task of their classes.
+func (ls *lines) anyFloorIn(room store.Vector) bool {
+	return slices.ContainsFunc(ls.all, func(l *line) bool { return room.Covers(l.floor) })
+}
+
 func (l *line) raiseFloor() {
 	l.floor, l.left = append(l.floor[:0], l.heap[0].shapes[0].Request...), 0
 	for _, s := range l.heap {

@@ -112,6 +112,9 @@ func (x *Index) wakeForRoom() {
 
 // wakeClaimants wakes the jobs that have claims on a node, and could now start.
 func (x *Index) wakeClaimants(n *store.Node) {
+	if len(n.Claims) > len(x.lines.all) && !x.lines.anyFloorIn(n.Idle) {
+		return
+	}
 	hasIdle := func(shape *store.Shape) bool { return n.Idle.Covers(shape.Request) }
 	for _, t := range n.Claims {
 		s := x.claimants[t.Job]
