@@ -147,6 +147,7 @@ func (t *Trial) fits(job cache.Job, view store.View) ([]Assignment, bool) {
 
 // FitsByEvicting is [Trial.FitsLater] for a job that may also take the victims of
 // the configured actions, which it returns. The calling plugin's victim filters are asked too.
+// The search has a 32nd of the budget of [WithSearchBudget], and a 512th if a trial has changed anything.
 func (t *Trial) FitsByEvicting(job cache.Job) ([]Assignment, []Victim, bool) {
 	answer := t.session.cycle().WhatIf(solve.Question{Job: jobOf(job), View: store.Later, Evicts: true})
 	victims := convert(answer.Victims, func(v evict.Victim) Victim { return Victim{taskView(v.Task), Action(v.Action), job} })

@@ -24,6 +24,15 @@ type Answer struct {
 	Until time.Time
 }
 
+// whatIfBudget returns the steps that a hook's search for victims may waste. A hook may ask
+// for many after each change and, on top of a trial, for one at each step of another search.
+func (s *Solver) whatIfBudget() int {
+	if s.Store.Mark() > 0 {
+		return max(s.Budget/512, 1)
+	}
+	return max(s.Budget/32, 1)
+}
+
 // WhatIf answers the running hook's question, and changes nothing. That hook's plugin has no say on placement.
 func (s *Solver) WhatIf(q Question) (a Answer) {
 	if missing := q.Job.Missing(); missing <= 0 || !q.Job.Ready() {
@@ -31,6 +40,7 @@ func (s *Solver) WhatIf(q Question) (a Answer) {
 	}
 	inner := s.idleInner()
 	inner.busy = true
+	inner.planner.Budget = s.whatIfBudget()
 	defer func(mark store.Mark) {
 		s.Store.Rollback(mark)
 		inner.busy = false
