@@ -62,9 +62,7 @@ func (s *Session) WakeAt(t time.Time) { s.cycle().WakeAt(t.UTC()) }
 
 // Wake wakes every job that the plugin has refused with that code. It is for event
 // and recheck hooks, where one test saves asking a hint for every refusal.
-func (s *Session) Wake(code string) {
-	s.cycle().WakeIf(func(_ *store.Job, r *hook.Refusal) bool { return r.Code == code })
-}
+func (s *Session) Wake(code string) { s.cycle().WakeCode(code) }
 
 // Evict asks for some of a job's tasks, or with none for all that run then, to stop and wait
 // again, at a time or, if that is zero, at once. It is as [Scheduler.Evict], and survives a restart.
@@ -91,11 +89,6 @@ func PluginOf[T Plugin](s *Session) (plugin T, ok bool) {
 		}
 	}
 	return plugin, ok
-}
-
-// WakeIf is [Session.Wake] for the refusals that pass a test. The job stands for all that the refusal parked.
-func (s *Session) WakeIf(concerns func(job cache.Job, refusal Reason) bool) {
-	s.cycle().WakeIf(func(j *store.Job, r *hook.Refusal) bool { return concerns(jobView(j), Verdict{refusal: r}.Reason()) })
 }
 
 // WhatIf runs fn on top of the trial in progress, and then undoes all that it

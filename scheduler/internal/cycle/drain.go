@@ -96,9 +96,9 @@ func (c *Cycle) extrasThatMayDrain(tasks []*store.Task) (extras []*store.Task) {
 		if !t.Job.MayGoAlone(t) {
 			continue
 		}
-		more := append(extras, t)
-		if len(c.unitOf(more)) == len(more) && c.mayDrain(more, false) {
-			extras = more
+		extras = append(extras, t)
+		if len(c.unitOf(extras)) != len(extras) || !c.mayDrain(extras, false) {
+			extras = extras[:len(extras)-1]
 		}
 	}
 	return extras

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/internal/timeline"
 	"github.com/berth/berth/scheduler/internal/hook"
 	"github.com/berth/berth/scheduler/internal/solve"
@@ -33,10 +32,10 @@ func (c *Cycle) WakeAt(at time.Time) {
 	}
 }
 
-// WakeIf wakes the classes that the plugin whose hook is running has refused, of those that pass a test.
-func (c *Cycle) WakeIf(concerns func(*store.Job, *hook.Refusal) bool) {
+// WakeCode wakes the classes that the plugin whose hook is running has refused with a code.
+func (c *Cycle) WakeCode(code string) {
 	if p := c.Hooks.Running(); p != nil && !c.dry {
-		c.parked.WakeRefusedIf(p, concerns)
+		c.parked.WakeCode(p, code)
 	}
 }
 

@@ -13,9 +13,11 @@ import (
 type Relation uint8
 
 const (
-	// Spread, Near and Avoid are the task's own rules of those names.
+	// Spread is one of the task's own spreads.
 	Spread Relation = iota
+	// Near is one of its own nears.
 	Near
+	// Avoid is one of its own avoids.
 	Avoid
 	// Avoided is another task's avoid, which works both ways.
 	Avoided

@@ -44,7 +44,7 @@ func (s *Solver) ladder(yield func(Problem) bool) {
 
 	// 3. Room that is being released.
 	later := Problem{View: store.Later}
-	if s.Store.Leavers > 0 && !(yield(later) && each(rivals, later, yield)) {
+	if s.Store.Leavers > 0 && (!yield(later) || !each(rivals, later, yield)) {
 		return
 	}
 

@@ -53,7 +53,7 @@ type Failure struct {
 }
 
 func (f *Failure) reset(census *place.Census) {
-	f.Log.Reset()
+	f.Reset()
 	f.Nodes.Reset()
 	f.Nodes.Census = census
 	f.Parts, f.Searches = nil, store.Reuse(f.Searches)

@@ -25,8 +25,9 @@ const (
 	AnyRoom
 	// AnyNode is any change on any node.
 	AnyNode
-	// Gangs is a change in a job of several tasks that has some on such a node, and GangsAnywhere in any such job.
+	// Gangs is a change in a job of several tasks that has some on such a node.
 	Gangs
+	// GangsAnywhere is such a change wherever the job runs.
 	GangsAnywhere
 	// Admission is a job of the same quota getting extras, which would yield and so get the job admitted.
 	Admission

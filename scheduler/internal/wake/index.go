@@ -166,9 +166,9 @@ func (x *Index) WakeKey(p *hook.Plugin, key uint64) {
 	x.topics[topic{kind: keys, plugin: p, key: key}].wakeAll()
 }
 
-// WakeRefusedIf wakes those of them whose first job and refusal pass a test.
-func (x *Index) WakeRefusedIf(p *hook.Plugin, concerns func(*store.Job, *hook.Refusal) bool) {
-	x.refusedBy(p).wakeIf(func(w *waiter) bool { return concerns(w.class.First(), w.veto.Refusal) })
+// WakeCode wakes those that it refused with a code.
+func (x *Index) WakeCode(p *hook.Plugin, code string) {
+	x.refusedBy(p).wakeIf(func(w *waiter) bool { return w.veto.Code == code })
 }
 
 // WakeForVictims wakes the classes that new victims in a quota concern, of those whose first job passes a test.
