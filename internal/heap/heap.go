@@ -20,12 +20,28 @@ func (o *Order[T]) Push(h *[]T, x T) {
 func (o *Order[T]) Remove(h *[]T, i int) T {
 	var zero T
 	list, last := *h, len(*h)-1
-	x := list[i]
-	list[i], list[last] = list[last], zero
-	if *h = list[:last]; i < last {
+	x, filler := list[i], list[last]
+	list[last] = zero
+	*h = list[:last]
+	if i < last {
+		// The filler most likely belongs near the bottom, and the way there takes half the comparisons without it.
+		i = o.lower(*h, i)
+		list[i] = filler
 		o.Fix(*h, i)
 	}
 	return x
+}
+
+// lower moves a gap down to a leaf, and returns where that is.
+func (o *Order[T]) lower(h []T, gap int) int {
+	for child := 2*gap + 1; child < len(h); child = 2*gap + 1 {
+		if child+1 < len(h) && o.Less(h[child+1], h[child]) {
+			child++
+		}
+		o.put(h, gap, h[child])
+		gap = child
+	}
+	return gap
 }
 
 // Fix restores the order after the element at a position has changed.
