@@ -59,16 +59,16 @@ func (k *Kind) AppendLikeness(key []byte) []byte {
 
 // Labels returns the node's labels to a cached hook, which may look at only the one of that key.
 func (s State) Labels(key string) map[string]string {
-	s.kind.labelsRead.note(key)
-	return s.kind.Labels
+	s.Kind().labelsRead.note(key)
+	return s.Kind().Labels
 }
 
 // Suits is [Kind.Suits] for a cached hook.
 func (s State) Suits(shape *Shape) bool {
 	if shape.selective {
-		s.kind.labelsRead.noteFilter(&shape.NodeFilter)
+		s.Kind().labelsRead.noteFilter(&shape.NodeFilter)
 	}
-	return s.kind.Suits(shape)
+	return s.Kind().Suits(shape)
 }
 
 // label is a look-up in Labels by way of the kind's key. That has them in one piece

@@ -134,7 +134,7 @@ type Exit struct {
 
 // Index returns the place of a job's task in its group.
 func (t *Task) Index() int {
-	if t.Group.Tasks[0] == t {
+	if len(t.Group.Tasks) == 1 {
 		return 0
 	}
 	i, _ := t.Group.find(t.ID)

@@ -86,30 +86,34 @@ func (t *Task) promisedAt() uint64 {
 	return 0
 }
 
-// State is a node as a cacheable hook sees it.
+// State is a node as a cacheable hook sees it. It is small enough to stay in registers, since scorers copy it for each thing that they read.
 type State struct {
-	kind  *Kind
-	room  Vector
+	room  *Room
 	tasks int
 }
 
-// StateOf returns the node's state in a view that leaves it that much room, with some more tasks or fewer.
-func StateOf(n *Node, view View, room Vector, more int) State {
+// StateIn returns the node's state in a view that leaves it that room, with some more tasks or fewer. It is good while the room is.
+func StateIn(n *Node, view View, room *Room, more int) State {
 	tasks := len(n.Tasks) + len(n.Claims) + more
 	if view == Later {
 		tasks -= int(n.Leavers)
 	}
-	return State{n.Kind, room, tasks}
+	return State{room, tasks}
+}
+
+// StateOf is [StateIn] for a caller that has no room of its own to lend.
+func StateOf(n *Node, view View, room Vector, more int) State {
+	return StateIn(n, view, &Room{room, n.Kind}, more)
 }
 
 // Tasks counts the tasks that hold or are promised room in the view.
 func (s State) Tasks() int { return s.tasks }
 
 // Kind returns the node's kind.
-func (s State) Kind() *Kind { return s.kind }
+func (s State) Kind() *Kind { return s.room.kind }
 
 // Room returns the node's free room.
-func (s State) Room() Vector { return s.room }
+func (s State) Room() Vector { return s.room.Vector }
 
 // Free returns the node's free room as a [Room].
-func (s State) Free() Room { return Room{s.room, s.kind} }
+func (s State) Free() Room { return *s.room }

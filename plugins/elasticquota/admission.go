@@ -49,6 +49,9 @@ func overLimit(code string, q cache.Quota, message string) scheduler.Verdict {
 }
 
 func withinMax(q cache.Quota, r scheduler.Request) scheduler.Verdict {
+	if q.Name() == "" { // the default quota has no max
+		return scheduler.Allow
+	}
 	for resource, value := range amounts(r) {
 		limit, capped := q.Max(resource)
 		if !capped {

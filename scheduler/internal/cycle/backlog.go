@@ -97,7 +97,8 @@ func (b *backlog) takeIfTimeless(j *store.Job) bool {
 	if b.unsettled[last] != j || !j.Timeless() {
 		return false
 	}
-	b.unsettled = slices.Delete(b.unsettled, last, last+1)
+	b.unsettled[last] = nil
+	b.unsettled = b.unsettled[:last]
 	return true
 }
 

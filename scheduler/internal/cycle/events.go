@@ -18,11 +18,8 @@ func (c *Cycle) Absorb() {
 		c.track(&events[i])
 	}
 	for i := range events {
-		c.tell(c.Hooks.Trackers, &events[i])
-		if c.running {
-			c.tell(c.Hooks.Listeners, &events[i])
-		} else if len(c.Hooks.Listeners) > 0 && !events[i].Quiet {
-			c.untold.events = append(c.untold.events, events[i])
+		if !events[i].Quiet {
+			c.announce(&events[i])
 		}
 	}
 	for i := range events {
@@ -64,10 +61,19 @@ func (c *Cycle) track(e *store.Event) {
 	}
 }
 
-func (c *Cycle) tell(hooks []hook.Fn[func(*store.Event)], e *store.Event) {
-	if e.Quiet {
-		return
+// announce tells the plugins of an event, or keeps it for those that must know its time.
+func (c *Cycle) announce(e *store.Event) {
+	c.tell(c.Hooks.Trackers, e)
+	switch {
+	case len(c.Hooks.Listeners) == 0:
+	case c.running:
+		c.tell(c.Hooks.Listeners, e)
+	default:
+		c.untold.events = append(c.untold.events, *e)
 	}
+}
+
+func (c *Cycle) tell(hooks []hook.Fn[func(*store.Event)], e *store.Event) {
 	for _, h := range hooks {
 		c.call(h.Plugin, e.Job, func() { h.Call(e) })
 	}

@@ -58,17 +58,19 @@ func (o *overdue) ask(j *store.Job) {
 		return
 	}
 	old, some := o.opinions[j], false
-	o.fresh = o.fresh[:0]
+	if o.fresh == nil {
+		o.fresh = make([]hook.Opinion, len(o.Hooks.Nominators))
+	}
 	for i, h := range o.Hooks.Nominators {
-		var opinion hook.Opinion
-		if j.Presence == store.Set && !o.call(h.Plugin, j, func() { opinion = h.Call(j) }) {
+		opinion := &o.fresh[i]
+		*opinion = hook.Opinion{}
+		if j.Presence == store.Set && !o.call(h.Plugin, j, func() { *opinion = h.Call(j) }) {
 			opinion.Until = o.Store.Now.Add(store.BriefBackoff)
 		}
 		if old == nil || old[i].Nominate != opinion.Nominate || old[i].Skip != opinion.Skip {
 			o.count(h.Plugin, opinion)
 		}
-		o.fresh = append(o.fresh, opinion)
-		some = some || opinion != hook.Opinion{}
+		some = some || *opinion != hook.Opinion{}
 	}
 	if some || old != nil {
 		o.record(j, some)
@@ -76,7 +78,7 @@ func (o *overdue) ask(j *store.Job) {
 	}
 }
 
-func (o *overdue) count(p *hook.Plugin, opinion hook.Opinion) {
+func (o *overdue) count(p *hook.Plugin, opinion *hook.Opinion) {
 	switch {
 	case opinion.Nominate:
 		o.tally.Counter("requeue_nominations_total", "plugin", p.Name).Add(1)

@@ -38,23 +38,25 @@ func (s *Set) Running() *Plugin {
 func (s *Set) Guard(work func()) (failure *Failure) {
 	outer := s.inside
 	s.inside = 0
-	defer func() {
-		if s.inside != 0 {
-			failure = &Failure{s.Running(), asError(recover())}
-		}
-		s.inside = outer
-	}()
+	defer s.catch(outer, &failure)
 	work()
 	return nil
 }
 
-// Call runs one hook of a plugin under [Set.Guard].
-func (s *Set) Call(p *Plugin, hook func()) *Failure {
-	return s.Guard(func() {
-		outer := s.enter(p)
-		hook()
-		s.leave(outer)
-	})
+// catch ends guarded work. If a hook has not returned, its panic becomes the failure.
+func (s *Set) catch(outer int, failure **Failure) {
+	if s.inside != 0 {
+		*failure = &Failure{s.Running(), asError(recover())}
+	}
+	s.inside = outer
+}
+
+// Call runs one hook of a plugin as [Set.Guard] would.
+func (s *Set) Call(p *Plugin, hook func()) (failure *Failure) {
+	defer s.catch(s.enter(p), &failure)
+	hook()
+	s.leave(0)
+	return nil
 }
 
 // WhatIf is [Set.Guard] for a question that the running hook asks. Its plugin has no say on placement meanwhile.

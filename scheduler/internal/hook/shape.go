@@ -88,4 +88,10 @@ func badScore(score float64) {
 
 // Fixed rounds a score to millionths, so that sums which differ only by
 // floating-point error tie, and the node's name decides.
-func Fixed(score float64) int64 { return int64(math.RoundToEven(min(max(score, -4e12), 4e12) * 1e6)) }
+func Fixed(score float64) int64 {
+	const most = 4e12
+	if math.Abs(score) > most {
+		score = math.Copysign(most, score)
+	}
+	return int64(math.RoundToEven(score * 1e6))
+}

@@ -244,7 +244,7 @@ func (p *Placer) filter(a *Ask, t *store.Task, n *store.Node, view store.View) *
 func (p *Placer) candidate(t *store.Task, n *store.Node, view store.View) hook.Candidate {
 	// A copy, since the hook's own what-ifs change the node.
 	p.room = p.reader.Read(n, view).Copy(p.room)
-	return hook.Candidate{Task: t, Node: n, State: store.StateOf(n, view, p.room.Vector, 0), View: view}
+	return hook.Candidate{Task: t, Node: n, State: store.StateIn(n, view, &p.room, 0), View: view}
 }
 
 // Spot returns the devices for a task that fits on a node. A share takes the device

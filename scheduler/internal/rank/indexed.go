@@ -18,6 +18,9 @@ const (
 // fewNodes is how many cost less to score than to rank.
 const fewNodes = 8
 
+// fewTasks is up to how many tasks a shape may have for its first to go without a ranking.
+const fewTasks = 4
+
 // indexed keeps a rater, and rankings of the nodes, for the shapes that are in use.
 //
 // Invariant: all that it keeps was made in the hooks' present epoch.
@@ -116,7 +119,7 @@ func (x *indexed) pinned(q Query) ([]*store.Node, bool) {
 
 func (x *indexed) bestOfDistinct(r *Rater, view store.View) *store.Node {
 	// A shape that is used once is not worth a ranking.
-	if !r.used[view] {
+	if !r.used[view] && (view == store.Later || r.shape.Tasks <= fewTasks) {
 		r.used[view] = true
 		return x.scan(r, view)
 	}

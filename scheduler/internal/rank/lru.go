@@ -58,13 +58,17 @@ func (c *LRU[K, V]) halve() {
 		used = append(used, item.used)
 	}
 	slices.Sort(used)
-	c.Forget(func(key K) bool { return c.items[key].used < used[len(used)/2] })
+	c.drop(func(_ K, item *entry[V]) bool { return item.used < used[len(used)/2] })
 }
 
 // Forget drops the keys for which stale is true.
 func (c *LRU[K, V]) Forget(stale func(K) bool) {
+	c.drop(func(key K, _ *entry[V]) bool { return stale(key) })
+}
+
+func (c *LRU[K, V]) drop(stale func(K, *entry[V]) bool) {
 	maps.DeleteFunc(c.items, func(key K, item *entry[V]) bool {
-		drop := stale(key)
+		drop := stale(key, item)
 		if drop {
 			c.weight -= item.weight
 		}

@@ -13,6 +13,8 @@ type raters struct {
 
 	reader, claimReader store.RoomReader
 	scratch             store.Room
+	// room is that of the node in hand. It may be the node's own, and must not be changed.
+	room store.Room
 }
 
 // A Rater rates nodes for one shape, by the core's rules and the cached hooks.
@@ -37,11 +39,11 @@ func (r *Rater) Score(n *store.Node, view store.View) int64 {
 	if n.TooBusy(r.shape, view) {
 		return None
 	}
-	room := r.reader.Read(n, view)
-	if !room.Fits(r.shape) || !n.Kind.Accepts(r.shape) {
+	r.room = r.reader.Read(n, view)
+	if !r.room.Fits(r.shape) || !n.Kind.Accepts(r.shape) {
 		return None
 	}
-	state := store.StateOf(n, view, room.Vector, 0)
+	state := store.StateIn(n, view, &r.room, 0)
 	if r.refuses(n, state) {
 		return None
 	}
@@ -62,8 +64,8 @@ func (r *Rater) TakesClaimed(n *store.Node, view store.View) bool {
 	if n.TooBusy(r.shape, view) {
 		return false
 	}
-	room := r.reader.Read(n, view)
-	return room.Fits(r.shape) && n.Kind.Accepts(r.shape) && r.Veto(store.StateOf(n, view, room.Vector, 0)).Refusal == nil
+	r.room = r.reader.Read(n, view)
+	return r.room.Fits(r.shape) && n.Kind.Accepts(r.shape) && r.Veto(store.StateIn(n, view, &r.room, 0)).Refusal == nil
 }
 
 func (r *Rater) refuses(n *store.Node, state store.State) bool {
@@ -85,9 +87,9 @@ func (r *Rater) breaksClaim(n *store.Node) bool {
 		room := &r.scratch
 		*room = r.claimReader.Read(n, store.Later).Copy(*room)
 		room.Free(claim)
-		before := other.Veto(store.StateOf(n, store.Later, room.Vector, -1))
+		before := other.Veto(store.StateIn(n, store.Later, room, -1))
 		room.Take(r.shape, nil)
-		if before.Refusal == nil && other.Veto(store.StateOf(n, store.Later, room.Vector, 0)).Refusal != nil {
+		if before.Refusal == nil && other.Veto(store.StateIn(n, store.Later, room, 0)).Refusal != nil {
 			return true
 		}
 	}

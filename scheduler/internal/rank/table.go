@@ -18,7 +18,7 @@ const maxColumns = 16
 type roomTable struct {
 	store   *store.Store
 	version uint64
-	columns []column
+	columns []*column
 	// empty is nil if the table hides no node.
 	empty *emptyNodes
 	// labelsRead is the store's count of those by which empty tells nodes apart.
@@ -38,7 +38,12 @@ type column struct {
 	open []uint64
 }
 
-func (c *column) set(slot int32, room int64) {
+// read takes in a node's room.
+func (c *column) read(n *store.Node, hidden bool) {
+	slot, room := n.Slot, int64(-1)
+	if !hidden {
+		room = n.Idle.At(c.id) + n.Releasing.At(c.id)
+	}
 	c.room[slot] = room
 	c.open[slot>>6] &^= 1 << (slot & 63)
 	if room > 0 || room == 0 && c.id < 0 {
@@ -59,11 +64,15 @@ func (t *roomTable) refresh() {
 	if more := len(s.Slots) - len(t.entries); more > 0 {
 		t.grow(more)
 	}
-	for n := s.Newest; n != nil && n.Version > t.version; n = n.Older {
-		if t.empty != nil {
-			t.empty.note(n, t.note)
+	if t.version == 0 {
+		// In this order no empty node displaces the first of its family.
+		for _, n := range s.ByName() {
+			t.takeIn(n)
 		}
-		t.note(n.Slot)
+		t.version = s.Version()
+	}
+	for n := s.Newest; n != nil && n.Version > t.version; n = n.Older {
+		t.takeIn(n)
 	}
 	// A reader that is further behind than this does as well to start afresh.
 	if keep := len(s.Slots) + 64; len(t.log) > 2*keep {
@@ -71,6 +80,13 @@ func (t *roomTable) refresh() {
 		t.log = slices.Delete(t.log, 0, len(t.log)-keep)
 	}
 	t.version = s.Version()
+}
+
+func (t *roomTable) takeIn(n *store.Node) {
+	if t.empty != nil {
+		t.empty.note(n, t.note)
+	}
+	t.note(n.Slot)
 }
 
 // regroup starts afresh if more labels have been read, and reports whether it did. Every reader is then too far behind to go on.
@@ -84,8 +100,8 @@ func (t *roomTable) regroup() bool {
 
 func (t *roomTable) grow(more int) {
 	t.entries = append(t.entries, make([]int, more)...)
-	for i := range t.columns {
-		t.columns[i].grow(len(t.entries))
+	for _, c := range t.columns {
+		c.grow(len(t.entries))
 	}
 	if t.empty != nil {
 		t.empty.places = append(t.empty.places, make([]familyPlace, more)...)
@@ -93,8 +109,9 @@ func (t *roomTable) grow(more int) {
 }
 
 func (t *roomTable) note(slot int32) {
-	for i := range t.columns {
-		t.columns[i].set(slot, t.room(slot, t.columns[i].id))
+	n, hidden := t.store.Slots[slot], t.empty.hides(slot)
+	for _, c := range t.columns {
+		c.read(n, hidden)
 	}
 	if i := t.entries[slot] - 1 - t.start; i >= 0 {
 		t.log[i] = -1
@@ -106,25 +123,21 @@ func (t *roomTable) note(slot int32) {
 // end returns the number of the log's next entry.
 func (t *roomTable) end() int { return t.start + len(t.log) }
 
-func (t *roomTable) room(slot int32, id int) int64 {
-	if t.empty.hides(slot) {
-		return -1
-	}
-	n := t.store.Slots[slot]
-	return n.Idle.At(id) + n.Releasing.At(id)
-}
-
 // column returns the room of each slot in a resource. The table must be fresh.
-func (t *roomTable) column(id int) column {
+func (t *roomTable) column(id int) *column {
 	for _, c := range t.columns {
 		if c.id == id {
 			return c
 		}
 	}
-	c := column{id: id}
+	return t.addColumn(id)
+}
+
+func (t *roomTable) addColumn(id int) *column {
+	c := &column{id: id}
 	c.grow(len(t.entries))
-	for slot := range c.room {
-		c.set(int32(slot), t.room(int32(slot), id))
+	for _, n := range t.store.Slots {
+		c.read(n, t.empty.hides(n.Slot))
 	}
 	if len(t.columns) == maxColumns {
 		t.columns = slices.Delete(t.columns, 0, maxColumns/2)
