@@ -41,6 +41,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 func TestAnnotationsKeepThePromises(t *testing.T) {
 	of := func(values ...string) *rapid.Generator[string] { return rapid.SampledFrom(values) }
 	coverage := schedtest.Check(t, schedtest.Suite{
+		Runs: 400,
 		Options: func() []scheduler.Option {
 			return []scheduler.Option{scheduler.WithPlugins(plugins.Default()...), scheduler.WithPlugins(resourcefit.New())}
 		},

@@ -10,7 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
+	"github.com/berth/berth/plugins/elasticquota"
 	"github.com/berth/berth/scheduler"
 )
 
@@ -202,4 +204,31 @@ func TestWithoutSwitchesAHookOff(t *testing.T) {
 		h.submit(job("j", 0, 1, 1))
 		require.Len(t, h.cycle().Binds, binds)
 	}
+}
+
+func TestASetFilterSeesEachVictimsOwnAction(t *testing.T) {
+	var actions map[string]scheduler.Action
+	h := newHost(t, scheduler.WithPlugins(elasticquota.New()), with(func(r *scheduler.Registry) {
+		r.AddVictimSetFilterFn(func(_ *scheduler.Session, set scheduler.VictimSet) scheduler.Verdict {
+			if len(set.Tasks) == 2 {
+				actions = map[string]scheduler.Action{}
+				for _, task := range set.Tasks {
+					actions[task.Job().Name()] = set.ActionOf(task)
+				}
+			}
+			return scheduler.Allow
+		})
+	}))
+	in := func(quota string, j berth.Job) berth.Job {
+		j.Quota = quota
+		return j
+	}
+	h.node("n1", 4)
+	require.NoError(t, h.SetQuota(berth.Quota{Name: "owed", Min: gpus(4)}))
+	h.submit(job("borrower", 0, 1, 2), in("owed", job("filler", 0, 1, 2)))
+	require.Len(t, h.cycle().Binds, 2)
+
+	h.submit(in("owed", job("urgent", 9, 1, 4)))
+	require.ElementsMatch(t, []string{"borrower-0", "filler-0"}, evicted(h.cycle()))
+	require.Equal(t, map[string]scheduler.Action{"borrower": scheduler.Reclaim, "filler": scheduler.Preempt}, actions)
 }

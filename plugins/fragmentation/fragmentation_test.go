@@ -164,6 +164,7 @@ func TestWasteMatchesItsDefinition(t *testing.T) {
 func TestKeepsThePromises(t *testing.T) {
 	var made []*Plugin
 	schedtest.Check(t, schedtest.Suite{
+		Runs: 400,
 		Options: func() []scheduler.Option {
 			made = append(made, New())
 			return []scheduler.Option{scheduler.WithPlugins(resourcefit.Binpack(), made[len(made)-1])}

@@ -108,6 +108,7 @@ func TestKeepsThePromises(t *testing.T) {
 	for order, opts := range orders() {
 		t.Run(order, func(t *testing.T) {
 			coverage := schedtest.Check(t, schedtest.Suite{
+				Runs: 400,
 				Options: func() []scheduler.Option {
 					return []scheduler.Option{
 						scheduler.WithPlugins(plugins.Default()...),

@@ -28,7 +28,7 @@ func (p *policy) probe(s *scheduler.Scheduler, c *Cycle) *Failure {
 			continue
 		}
 		for _, action := range []scheduler.Action{scheduler.Preempt, scheduler.Reclaim} {
-			if f := p.probeVictims(s, b, j.Name, action, b.prey(&j, action)); f != nil {
+			if f := p.probeVictims(s, j.Name, action, b.prey(&j, action)); f != nil {
 				return f
 			}
 		}
@@ -59,7 +59,7 @@ func (b *Books) prey(j *Job, action scheduler.Action) (tasks []Task) {
 	return tasks
 }
 
-func (p *policy) probeVictims(s *scheduler.Scheduler, b *Books, job string, action scheduler.Action, victims []Task) (f *Failure) {
+func (p *policy) probeVictims(s *scheduler.Scheduler, job string, action scheduler.Action, victims []Task) (f *Failure) {
 	if len(victims) == 0 {
 		return nil
 	}
@@ -76,13 +76,13 @@ func (p *policy) probeVictims(s *scheduler.Scheduler, b *Books, job string, acti
 		displace(q)
 		before := p.answersTo(q, last)
 		for i, t := range tasks {
-			q.Victims = append(q.Victims, t)
-			displace(q)
-			after := p.answersTo(q, last)
-			if !b.suffice(victims[:i], q) {
+			if !hasRoom(q) {
 				// It does no harm to admit what has no room.
 				clear(before.admissions)
 			}
+			q.Victims = append(q.Victims, t)
+			displace(q)
+			after := p.answersTo(q, last)
 			if f = p.compare(before, after, job, victims[:i+1]); f != nil {
 				return
 			}
@@ -92,21 +92,12 @@ func (p *policy) probeVictims(s *scheduler.Scheduler, b *Books, job string, acti
 	return f
 }
 
-// suffice reports whether the cluster as a whole has room for the request without these victims.
-func (b *Books) suffice(victims []Task, q *hook.Request) bool {
-	for _, amount := range q.Total {
-		var room int64
-		for _, n := range b.Nodes {
-			room += b.Future(n.Name, amount.Resource.Name) - int64(len(n.Unhealthy[amount.Resource.Name]))
-		}
-		for _, v := range victims {
-			room += v.Request[amount.Resource.Name]
-		}
-		if room < amount.Value {
-			return false
-		}
-	}
-	return true
+// hasRoom reports whether the cluster as a whole has room for the request, once its victims so far are gone.
+func hasRoom(q *hook.Request) bool {
+	return !slices.ContainsFunc(q.Total, func(amount store.Amount) bool {
+		r := amount.Resource.Plain().Exact()
+		return q.Store.Idle(r)+q.Store.Freeing(r)-r.In(q.Store.Claimed) < r.Among(q.Total)
+	})
 }
 
 // answers say which hooks allow, by their position. A list is nil if its question does not arise.
