@@ -112,7 +112,7 @@ func eachChange(path string, v reflect.Value, check func(path string)) {
 	switch value := v.Addr().Interface().(type) {
 	case *time.Time:
 		*value = value.Add(1)
-	case *string, *scheduler.TaskPhase, *scheduler.Action:
+	case *string, *scheduler.TaskPhase, *scheduler.Action, *berth.Operator:
 		v.SetString(v.String() + "x")
 	case *bool:
 		*value = !*value

@@ -71,9 +71,7 @@ func (s *search) moves(placed []hook.Assignment) (moves []hook.Assignment, ok bo
 	}
 	defer s.store.Rollback(s.store.Mark())
 	byJob := groupedByJob(s.ask.Evicted())
-	for _, at := range placed {
-		s.store.TryPlace(at.Task, at.Node)
-	}
+	s.placeAll(placed)
 	for _, tasks := range byJob {
 		homes, ok := s.Rehome(tasks)
 		if !ok {

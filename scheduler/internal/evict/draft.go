@@ -32,12 +32,12 @@ func (s *search) draft(find func() ([]hook.Assignment, bool)) draft {
 		return draft{}
 	}
 	placed, ok = s.spareAll(placed)
-	if !ok || !s.confirmed() {
+	moves, moved := s.moves(placed)
+	if !ok || !moved || !s.confirmed() {
 		s.proof.doubt(wholeRefused, true)
 		return draft{}
 	}
-	d := draft{placed: placed, victims: s.leaving(0)}
-	d.moves, _ = s.moves(placed)
+	d := draft{placed: placed, moves: moves, victims: s.leaving(0)}
 	d.cost = s.costOf(d.victims)
 	return d
 }

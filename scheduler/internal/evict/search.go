@@ -177,6 +177,17 @@ func (s *search) holds(placed []hook.Assignment) bool {
 	return s.placer.Holds(s.ask, store.Later, placed) && s.suitsVictims(placed)
 }
 
+// placeAll puts a placement in the trial, on its own devices where it has chosen any.
+func (s *search) placeAll(placed []hook.Assignment) {
+	for _, at := range placed {
+		if at.Devices == nil {
+			s.store.TryPlace(at.Task, at.Node)
+		} else {
+			s.store.TryPlaceAt(at.Task, at.Spot())
+		}
+	}
+}
+
 // suitsVictims checks what the choice of tasks and nodes means for the victims. Plugins
 // have seen those only beside one choice of tasks, which need not be the one that fits.
 func (s *search) suitsVictims(placed []hook.Assignment) bool {

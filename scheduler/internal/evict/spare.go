@@ -122,9 +122,7 @@ func (s *search) restore(tasks []*store.Task) bool {
 // tasks on the victims' own nodes need to be placed again to know that.
 func (s *search) plainlyNeeded(reprieves [][]*store.Task, placed []hook.Assignment) []bool {
 	defer s.store.Rollback(s.store.Mark())
-	for _, at := range placed {
-		s.store.TryPlace(at.Task, at.Node)
-	}
+	s.placeAll(placed)
 	needed := make([]bool, len(reprieves))
 	var moved []*store.Task
 	for i, victims := range reprieves {
