@@ -14,7 +14,7 @@ const (
 	maxBytes = 720 << 20
 	// fewTasks is the size of a pool that is quicker to read than to index.
 	fewTasks = 64
-	// maxAge is for how many milliseconds an index is kept whose bounds fall behind the costs.
+	// maxAge is for how many milliseconds an entry is kept whose bound falls behind the costs.
 	maxAge = longRun / 16
 )
 
@@ -40,7 +40,7 @@ type index struct {
 	heap    []indexed
 	at      []int32
 	version uint64
-	// Its floors hold from refreshed until expires, in milliseconds.
+	// Its floors hold from refreshed on, and none of its entries expires before expires. Both are in milliseconds.
 	refreshed, expires int64
 	// walked counts the tasks that walks have read since it was last refreshed.
 	walked int
@@ -52,6 +52,8 @@ type indexed struct {
 	cost cost
 	name string
 	slot int32
+	// expires is the last millisecond at which the cost holds.
+	expires int64
 }
 
 func (a *indexed) before(b *indexed) bool {
@@ -79,8 +81,17 @@ func (xs *indexes) of(s *search, shape *store.Shape) *index {
 // few times what this walk has read so far, or a part of what earlier ones have.
 func (x *index) pays(s *store.Store, read int) bool {
 	credit := 4*read + x.walked/4
-	if x.expired(s.Now.UnixMilli()) {
+	now := s.Now.UnixMilli()
+	if x.void(now) {
 		return len(s.Slots) <= credit
+	}
+	if now > x.expires {
+		credit -= len(x.heap) / entriesPerBound
+		for i := 0; i < len(x.heap) && credit >= 0; i++ {
+			if now > x.heap[i].expires {
+				credit--
+			}
+		}
 	}
 	for n := s.Newest; n != nil && n.Version > x.version && credit >= 0; n = n.Older {
 		credit--
@@ -88,33 +99,33 @@ func (x *index) pays(s *store.Store, read int) bool {
 	return credit >= 0
 }
 
-func (x *index) expired(now int64) bool {
-	return x.version == 0 || now < x.refreshed || now > x.expires
-}
+// entriesPerBound is how many entries can be read in the time that one bound takes.
+const entriesPerBound = 64
 
-// refresh works out the bounds of the nodes that have changed.
+// void reports whether none of the index holds: it is new, or the clock has stepped back.
+func (x *index) void(now int64) bool { return x.version == 0 || now < x.refreshed }
+
+// refresh works out the bounds of the nodes that have changed, and of those whose entries have expired.
 func (xs *indexes) refresh(s *search, x *index) {
 	before, now := x.bytes(), s.store.Now.UnixMilli()
-	if x.expired(now) {
-		x.version, x.expires = 0, math.MaxInt64
-	}
 	order := heap.Order[indexed]{
 		Less:  func(a, b indexed) bool { return a.before(&b) },
 		Moved: func(e indexed, i int) { x.at[e.slot] = int32(i + 1) },
 	}
 	x.at = append(x.at, make([]int32, len(s.store.Slots)-len(x.at))...)
-	for n := s.store.Newest; n != nil && n.Version > x.version; n = n.Older {
-		c, ok := x.floor(s, n, now)
+	for _, n := range x.outdated(s.store, now) {
+		e, ok := x.entryOf(s, n, now)
 		switch i := int(x.at[n.Slot]) - 1; {
 		case ok && i < 0:
-			order.Push(&x.heap, indexed{c, n.Name, n.Slot})
+			order.Push(&x.heap, e)
 		case ok:
-			x.heap[i] = indexed{c, n.Name, n.Slot}
+			x.heap[i] = e
 			order.Fix(x.heap, i)
 		case i >= 0:
 			order.Remove(&x.heap, i)
 			x.at[n.Slot] = 0
 		}
+		x.expires = min(x.expires, e.expires)
 	}
 	x.version, x.refreshed, x.walked = s.store.Version(), now, 0
 	if more := x.bytes() - before; more != 0 {
@@ -122,15 +133,40 @@ func (xs *indexes) refresh(s *search, x *index) {
 	}
 }
 
-// floor returns a node's bound as it is indexed, and brings the index's expiry forward to when that falls behind.
-func (x *index) floor(s *search, n *store.Node, now int64) (cost, bool) {
-	shared, _ := s.rule.shared()
-	if crowded(s.store, n) {
-		return cost{importance: crowdedBound.importance}, couldHold(n, x.key.shape)
+// outdated returns the nodes whose entries no longer hold, and moves the index's expiry on to that of the others.
+func (x *index) outdated(s *store.Store, now int64) []*store.Node {
+	if x.void(now) {
+		x.expires = math.MaxInt64
+		return s.ByName()
 	}
+	var nodes []*store.Node
+	if now > x.expires {
+		x.expires = math.MaxInt64
+		for i := range x.heap {
+			if e := &x.heap[i]; now > e.expires {
+				nodes = append(nodes, s.Slots[e.slot])
+			} else {
+				x.expires = min(x.expires, e.expires)
+			}
+		}
+	}
+	for n := s.Newest; n != nil && n.Version > x.version; n = n.Older {
+		nodes = append(nodes, n)
+	}
+	return nodes
+}
+
+// entryOf returns a node's bound as it is indexed, or false if no victims make room there.
+func (x *index) entryOf(s *search, n *store.Node, now int64) (indexed, bool) {
+	e := indexed{name: n.Name, slot: n.Slot, expires: math.MaxInt64}
+	if crowded(s.store, n) {
+		e.cost.importance = crowdedBound.importance
+		return e, couldHold(n, x.key.shape)
+	}
+	shared, _ := s.rule.shared()
 	c, ok := s.bounder.bound(n, x.key.shape, shared, func(t *store.Task) bool { return covers(shared, t) }, now)
 	if !ok {
-		return c, false
+		return e, false
 	}
 	at := now
 	for i := range s.bounder.holders {
@@ -139,14 +175,15 @@ func (x *index) floor(s *search, n *store.Node, now int64) (cost, bool) {
 		if h.count > 1 || h.task.Job.Whole > 1 {
 			steady = now
 		}
-		x.expires = min(x.expires, max(steady, now+maxAge))
+		e.expires = min(e.expires, max(steady, now+maxAge))
 		if h.count > 1 {
 			// Its loss grows more slowly than its count says, so the floor must be low enough to last.
 			at = now + maxAge
 		}
 	}
 	c.lost -= c.count * at
-	return c, true
+	e.cost = c
+	return e, true
 }
 
 func (x *index) bytes() int { return cap(x.heap)*int(unsafe.Sizeof(indexed{})) + 4*len(x.at) }
