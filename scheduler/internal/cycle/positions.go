@@ -26,13 +26,25 @@ func (a position) compare(b position) int {
 	if c := a.queuedAt.Compare(b.queuedAt); c != 0 {
 		return c
 	}
-	return cmp.Or(cmp.Compare(a.seq, b.seq), strings.Compare(a.job.Name, b.job.Name))
+	if a.seq != b.seq || a.job == b.job {
+		return cmp.Compare(a.seq, b.seq)
+	}
+	return strings.Compare(a.job.Name, b.job.Name)
 }
 
 // positions is a sorted list that can say how many go before one. Invariant: no run is empty or longer than maxRun.
 type positions struct{ runs [][]position }
 
 const maxRun = 128
+
+// positionsOf sorts some positions, and returns them as a list.
+func positionsOf(all []position) (l positions) {
+	slices.SortFunc(all, position.compare)
+	for run := range slices.Chunk(all, maxRun) {
+		l.runs = append(l.runs, slices.Clone(run))
+	}
+	return l
+}
 
 // find returns the run where a position is or would go, and the index there. The list must not be empty.
 func (l *positions) find(p position) (run, i int, found bool) {
@@ -62,7 +74,13 @@ func (l *positions) remove(p position) {
 		return
 	}
 	run, i, found := l.find(p)
-	if found {
+	switch {
+	case !found:
+	case i == 0:
+		// Jobs tend to go from the front, and this moves none.
+		l.runs[run][0] = position{}
+		l.runs[run] = l.runs[run][1:]
+	default:
 		l.runs[run] = slices.Delete(l.runs[run], i, i+1)
 	}
 	if len(l.runs[run]) == 0 {

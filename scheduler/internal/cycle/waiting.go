@@ -16,6 +16,20 @@ type waitingOrder struct {
 	peak store.Peak
 }
 
+func newWaitingOrder(jobs map[string]*store.Job) *waitingOrder {
+	var list []position
+	for _, j := range jobs {
+		if j.Book.Waiting {
+			list = append(list, positionOf(j))
+		}
+	}
+	w := &waitingOrder{positions: positionsOf(list), of: make(map[*store.Job]position, len(list))}
+	for _, p := range list {
+		w.of[p.job] = p
+	}
+	return w
+}
+
 func (w *waitingOrder) set(j *store.Job) {
 	if old, ok := w.of[j]; ok {
 		w.remove(old)
@@ -91,10 +105,7 @@ func (b *backlog) setWaiting(j *store.Job, waiting bool) {
 
 func (b *backlog) waitingInOrder() *waitingOrder {
 	if b.waiting.all == nil {
-		b.waiting.all = &waitingOrder{of: map[*store.Job]position{}}
-		for _, j := range b.Store.Jobs() {
-			b.waiting.all.set(j)
-		}
+		b.waiting.all = newWaitingOrder(b.Store.Jobs())
 	}
 	return b.waiting.all
 }
