@@ -54,7 +54,10 @@ func (j Job) Missing() int { return max(j.get().Missing(), 0) }
 
 // Needed returns one choice of the tasks that the job would start next: what each
 // group's minimum is missing, and the rest from the first groups, or else one extra.
-func (j Job) Needed() []Task { return slices.Collect(handles[Task](j.get().Needed())) }
+func (j Job) Needed() []Task {
+	tasks := j.get().Needed()
+	return slices.AppendSeq(slices.Grow([]Task(nil), len(tasks)), handles[Task](tasks))
+}
 
 // Suspended reports whether the host has suspended the job.
 func (j Job) Suspended() bool { return j.get().Suspended }

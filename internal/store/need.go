@@ -61,6 +61,7 @@ func (n Need) MetBy(tasks []*Task) bool {
 // if it has too few: what each group needs, and the rest from the first groups.
 func (j *Job) Needed() (tasks []*Task) {
 	need := j.Need()
+	tasks = slices.Grow(tasks, min(need.Tasks, j.Unplaced()))
 	rest := need.Tasks
 	for _, part := range need.Groups {
 		rest -= part.Tasks

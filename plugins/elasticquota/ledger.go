@@ -22,6 +22,8 @@ type ledger struct {
 	// tree and demand are those versions.
 	tree, demand uint64
 	divider      divider
+	// needs is scratch space for what one job needs.
+	needs []amount
 	// history is nil if past use does not count. tick is the one as of which it is read.
 	history *history
 	tick    int64

@@ -56,9 +56,9 @@ func (l *ledger) beyondGuarantee(j cache.Job) bool {
 		// It has a choice of tasks, and may be owed with another.
 		return false
 	}
-	needs := sum(nil, j.Needed())
+	l.needs = sum(l.needs[:0], j.Needed())
 	amounts := func(yield func(cache.Resource, int64) bool) {
-		for _, a := range needs {
+		for _, a := range l.needs {
 			if !yield(a.resource, a.value) {
 				return
 			}

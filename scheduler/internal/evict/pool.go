@@ -9,8 +9,7 @@ import (
 
 // pools returns the passes of the search. Plugins are asked only if the core has a candidate.
 func (s *search) pools() []hook.Pool {
-	s.enter(&everything)
-	if s.stock.size == 0 {
+	if !s.hasCandidates() {
 		return nil
 	}
 	if s.rule.moves() && !s.lacksOnlyAPlace() {
@@ -39,6 +38,15 @@ func (s *search) pools() []hook.Pool {
 
 // everything is the pool that no plugin has narrowed.
 var everything hook.Pool
+
+// hasCandidates reports whether the rule covers any task. It leaves no pool fit to be searched.
+func (s *search) hasCandidates() bool {
+	s.pool = &everything
+	s.stock.reset()
+	s.stock.probe = true
+	s.rule.stock(&s.stock, s.store, nil)
+	return s.stock.size > 0
+}
 
 func (s *search) enter(pool *hook.Pool) {
 	s.pool, s.quotas, s.mayGoWhole = pool, emptied(s.quotas), emptied(s.mayGoWhole)

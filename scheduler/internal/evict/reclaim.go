@@ -26,6 +26,9 @@ func (r reclaim) stock(to *stock, s *store.Store, quotas []*store.Quota) {
 		quotas = s.Quotas()
 	}
 	for _, q := range quotas {
+		if to.full() {
+			return
+		}
 		if q == r.job.Quota {
 			continue
 		}

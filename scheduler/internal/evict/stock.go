@@ -14,7 +14,12 @@ type stock struct {
 	jobs  []*store.Job
 	// size is how many tasks it has at most.
 	size int
+	// probe says that it is only to show whether there is any task.
+	probe bool
 }
+
+// full reports whether no more need be added.
+func (st *stock) full() bool { return st.probe && st.size > 0 }
 
 func (st *stock) reset() { *st = stock{tiers: store.Reuse(st.tiers), jobs: store.Reuse(st.jobs)} }
 

@@ -63,8 +63,7 @@ func (d *dead) both(ask *place.Ask) bool {
 
 // runTogether searches a union. Both actions must have something to give.
 func (s *search) runTogether(first, second rule) draft {
-	s.enter(&everything)
-	if s.stock.size == 0 || s.dead.both(s.ask) {
+	if !s.hasCandidates() || s.dead.both(s.ask) {
 		return draft{}
 	}
 	s.rule = first
