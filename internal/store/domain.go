@@ -220,64 +220,6 @@ func newLayout(nodes []*Node, keys []string) *Layout {
 	return l
 }
 
-// A divider splits domains. It holds only memory.
-type divider struct {
-	stretches []stretch
-	nodes     []*Node
-}
-
-// A stretch is neighbouring nodes with one value of a label. Names tend to follow racks, so there are few to sort.
-type stretch struct {
-	value      string
-	unlabelled bool
-	from, to   int32
-}
-
-func (a stretch) compareValues(b stretch) int {
-	switch {
-	case a.unlabelled == b.unlabelled:
-		return strings.Compare(a.value, b.value)
-	case a.unlabelled:
-		return 1
-	}
-	return -1
-}
-
-// divide sorts a domain's nodes by a label, and returns a child for each value.
-func (d *divider) divide(parent *Domain, key string) []Domain {
-	list := d.stretches[:0]
-	for i, n := range parent.Nodes {
-		value, ok := n.Kind.label(key)
-		if last := len(list) - 1; last >= 0 && list[last].value == value && list[last].unlabelled != ok {
-			list[last].to++
-		} else {
-			list = append(list, stretch{value, !ok, int32(i), int32(i + 1)})
-		}
-	}
-	slices.SortFunc(list, func(a, b stretch) int {
-		if c := a.compareValues(b); c != 0 {
-			return c
-		}
-		return int(a.from - b.from)
-	})
-	d.stretches, d.nodes = list, append(d.nodes[:0], parent.Nodes...)
-
-	var children []Domain
-	first, end := 0, 0
-	for i, s := range list {
-		end += copy(parent.Nodes[end:], d.nodes[s.from:s.to])
-		if i+1 < len(list) && s.compareValues(list[i+1]) == 0 {
-			continue
-		}
-		children = append(children, Domain{
-			Nodes: parent.Nodes[first:end:end], Parent: parent, Value: s.value, Unlabelled: s.unlabelled,
-			Depth: parent.Depth + 1, First: parent.First + first, layout: parent.layout,
-		})
-		first = end
-	}
-	return children
-}
-
 // notePositions is put off until one is asked for, since many layouts are only split further.
 func (l *Layout) notePositions() {
 	nodes := l.Root().Nodes

@@ -34,9 +34,9 @@ type Kind struct {
 	amounts, usable []Amount
 	pools           []pool
 	key             string
-	// labelsAt is where the labels begin in key, and labelsRead is the store's.
-	labelsAt   int
-	labelsRead *labelsRead
+	// packedLabels is the end of key, and labelsRead is the store's.
+	packedLabels packedLabels
+	labelsRead   *labelsRead
 	// lastShape and lastBar remember one answer, as scans ask about one shape many times.
 	lastShape *Shape
 	lastBar   Bar
@@ -98,7 +98,7 @@ func (s *Store) kind(n *berth.Node) *Kind {
 	for _, t := range n.Taints {
 		key = appendText(appendText(appendText(key, t.Key), t.Value), t.Effect)
 	}
-	// The labels come last, which [Kind.AppendLikeness] and [Kind.label] count on.
+	// The labels come last, which [Kind.AppendLikeness] and [packedLabels] count on.
 	labelsAt := len(key)
 	s.labels = slices.AppendSeq(s.labels[:0], maps.Keys(n.Labels))
 	slices.Sort(s.labels)
@@ -114,8 +114,9 @@ func (s *Store) kind(n *berth.Node) *Kind {
 	}
 	k := &Kind{
 		Labels: maps.Clone(n.Labels), Taints: slices.Clone(n.Taints), Cordoned: n.Cordoned || n.Drain != nil, Present: true,
-		declaredCordon: n.Cordoned, amounts: s.intern(allocatable), key: string(key), labelsAt: labelsAt, labelsRead: &s.labelsRead,
+		declaredCordon: n.Cordoned, amounts: s.intern(allocatable), key: string(key), labelsRead: &s.labelsRead,
 	}
+	k.packedLabels = packedLabels(k.key[labelsAt:])
 	k.open = !k.Cordoned && len(k.Taints) == 0
 	if n.Drain != nil {
 		k.Drain = &berth.Drain{Deadline: n.Drain.Deadline.UTC()}

@@ -49,7 +49,7 @@ func (k *Kind) AppendLikeness(key []byte) []byte {
 	if len(k.labelsRead.keys) > maxLabelsRead {
 		return append(key, k.key...)
 	}
-	key = append(key, k.key[:k.labelsAt]...)
+	key = append(key, k.key[:len(k.key)-len(k.packedLabels)]...)
 	for _, label := range k.labelsRead.keys {
 		value, ok := k.Labels[label]
 		key = appendText(appendFlag(key, ok), value)
@@ -71,22 +71,27 @@ func (s State) Suits(shape *Shape) bool {
 	return s.Kind().Suits(shape)
 }
 
-// label is a look-up in Labels by way of the kind's key. That has them in one piece
-// of memory, which is several times quicker to read from each of many kinds in turn.
-func (k *Kind) label(key string) (value string, ok bool) {
-	for rest := k.key[k.labelsAt:]; rest != ""; {
-		var name string
+// packedLabels are a kind's labels as its key has them. That is one piece of memory,
+// which is several times quicker than a map to read from each of many kinds in turn.
+type packedLabels string
+
+func (p packedLabels) get(key string) labelValue {
+	for rest := string(p); rest != ""; {
+		var name, value string
 		name, rest = cutText(rest)
 		value, rest = cutText(rest)
 		if name == key {
-			return value, true
+			return labelValue{value, true}
 		}
 	}
-	return "", false
+	return labelValue{}
 }
 
 // cutText undoes appendText.
 func cutText(key string) (text, rest string) {
+	if end := 1 + int(key[0]); key[0] < 0x80 { // the length is one byte
+		return key[1:end], key[end:]
+	}
 	length, width := binary.Uvarint([]byte(key[:min(len(key), binary.MaxVarintLen64)]))
 	return key[width : width+int(length)], key[width+int(length):]
 }

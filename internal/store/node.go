@@ -28,6 +28,9 @@ type Node struct {
 	Leavers int32
 	// Tasks hold room here, and Claims are promised it. Neither is in any order.
 	Tasks, Claims []*Task
+	// open is its kind's. Where nodes have labels of their own, reading each one's kind would double the cost of a scan.
+	open     bool
+	unsorted bool
 	// Named is the Version at which the slot took its present name.
 	Named uint64
 
@@ -36,8 +39,7 @@ type Node struct {
 	// what the claims take, and has nothing in the coordinates that devices derive.
 	Releasing, Claimed Vector
 
-	newer    *Node
-	unsorted bool
+	newer *Node
 }
 
 type nodeTable struct {
@@ -111,6 +113,7 @@ func (s *Store) setKind(n *Node, kind *Kind, event EventKind) {
 	}
 	s.countNode(n, -1)
 	n.Kind, n.Idle = kind, append(n.Idle[:0], kind.Empty...)
+	n.open = kind.open
 	s.countNode(n, 1)
 	for _, t := range tasks {
 		s.count(t, 1)
@@ -143,6 +146,9 @@ func (s *Store) countOffer(k *Kind, sign int64) {
 		s.capacity.Add(k.usable, sign)
 	}
 }
+
+// Accepts is [Kind.Accepts] for the node's kind.
+func (n *Node) Accepts(s *Shape) bool { return n.open && !s.selective || n.Kind.Bar(s) == Unbarred }
 
 // gain returns how much more room the node will have once its leaving tasks are gone.
 func (n *Node) gain(id int) int64 {

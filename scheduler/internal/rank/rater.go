@@ -40,7 +40,7 @@ func (r *Rater) Score(n *store.Node, view store.View) int64 {
 		return None
 	}
 	r.room = r.reader.Read(n, view)
-	if !r.room.Fits(r.shape) || !n.Kind.Accepts(r.shape) {
+	if !r.room.Fits(r.shape) || !n.Accepts(r.shape) {
 		return None
 	}
 	state := store.StateIn(n, view, &r.room, 0)

@@ -69,7 +69,7 @@ func (r *rooms) refresh(s *store.Store, q RoomQuery) {
 // Slots returns how many tasks fit on one node, up to the most that a job may have.
 func (q *RoomQuery) Slots(reader *store.RoomReader, n *store.Node) int {
 	switch {
-	case !n.Kind.Accepts(q.Shape):
+	case !n.Accepts(q.Shape):
 		return 0
 	case q.Empty:
 		return int(min(n.Kind.EmptyRoom().Slots(q.Shape), berth.MaxTasks))
