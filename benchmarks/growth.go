@@ -155,6 +155,23 @@ func gangFinishes(f *fleet, n int) {
 	f.finish(n)
 }
 
+// gangFails times the reports that each bind of a gang has failed, and the cycles that follow them.
+func gangFails(p pace) func(*fleet, int) {
+	return func(f *fleet, n int) {
+		f.addNodes(n / 8)
+		f.submit(gang("gang", 0, n, 1))
+		binds := f.plan().Binds
+		expect(len(binds) == n, "the gang is bound")
+		f.begin()
+		for i, b := range binds {
+			f.timed(func() { must(f.Report(b.Report(scheduler.BindFailed))) })
+			if p == oneByOne || i == n-1 {
+				f.run()
+			}
+		}
+	}
+}
+
 // lendTo returns the quotas of a borrower and of an owner, or no quota twice.
 func (f *fleet) lendTo(action scheduler.Action, borrowerGPUs, ownerGPUs int) (borrower, owner string) {
 	if action != scheduler.Reclaim {

@@ -129,6 +129,8 @@ var sections = []section{
 		grows("groups", 200, 15, manyGroups),
 		grows("gang", 1600, 15, placeGang),
 		grows("gang-finishes", 400, 15, gangFinishes),
+		grows("gang-fails", 400, 15, gangFails(allAtOnce)),
+		grows("gang-fails-singly", 400, 15, gangFails(oneByOne)),
 		grows("gang-preempts", 200, 15, gangTakes(scheduler.Preempt, allAtOnce)),
 		grows("gang-reclaims", 200, 15, gangTakes(scheduler.Reclaim, allAtOnce)),
 		grows("gang-exits", 200, 15, gangTakes(scheduler.Preempt, oneByOne)),
