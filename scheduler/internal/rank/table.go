@@ -150,7 +150,7 @@ func (t *roomTable) addColumn(id int) *column {
 type sieve struct {
 	rooms [3][]int64
 	wants [3]int64
-	open [3][]uint64
+	open  [3][]uint64
 }
 
 // aim sets a sieve for a request. The table must be fresh.
