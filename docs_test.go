@@ -50,6 +50,30 @@ func TestLinksInTheManualLeadToFiles(t *testing.T) {
 	}
 }
 
+func TestLinksInTheManualLeadToHeadings(t *testing.T) {
+	all := pages(t)
+	for file, text := range all {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]+\.md)?#([^)]*)\)`).FindAllStringSubmatch(text, -1) {
+			target := file
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(file), link[1])
+			}
+			assert.Contains(t, anchors(all[target]), link[2], "%s links to %s", file, target)
+		}
+	}
+}
+
+// anchors returns the names by which links reach the headings of a page.
+func anchors(page string) (names []string) {
+	prose := regexp.MustCompile("(?s)```.*?```").ReplaceAllString(page, "")
+	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(prose, -1) {
+		name := punctuation.ReplaceAllString(strings.ToLower(heading[1]), "")
+		names = append(names, strings.ReplaceAll(name, " ", "-"))
+	}
+	return names
+}
+
 func TestTheManualListsEveryCodeOfAReason(t *testing.T) {
 	rules, codes := pages(t)[filepath.Join("docs", "rules.md")], 0
 	for _, text := range sources(t) {
