@@ -71,6 +71,8 @@ func TestWarnings(t *testing.T) {
 		"actions: [allocate, 'requeue, preempt']":  nil,
 		withPlugins("{name: priority}, {name: gang, enabledPreemptable: yes}, {name: predicates, arguments: }, {name: elasticquota}, {name: nominatednode}"): nil,
 
+		withPlugins("{name: proportion, arguments: {history: 7d}}"): {`give it to the plugin "elasticquota"`},
+
 		"actions: allocate, gangPreempt, shuffle": {`action "gangPreempt"`, `action "shuffle"`},
 		"actions: reclaim, allocate":              {"before reclaim"},
 		"actions: allocate, allocate":             {"again"},

@@ -181,7 +181,13 @@ func readDRF(e *entry) {
 // readQueues reads a plugin that shares the cluster by the weights, priorities and
 // guarantees of queues. elasticquota does that, and is always on.
 func readQueues(e *entry) {
-	e.lacksArguments()
+	for _, argument := range e.arguments.Entries() {
+		if argument.Key == "history" {
+			argument.Warnf("the argument %s is ignored here: give it to the plugin %s", quote(argument.Key), quote(elasticquota.Name))
+		} else {
+			lacksArgument(argument)
+		}
+	}
 	for _, t := range e.off {
 		t.Warnf("%s has no effect: elasticquota does the work of %s, and is always on", quote(t.Key), e.name.Key)
 	}
@@ -191,6 +197,10 @@ func readQueues(e *entry) {
 // lacksArguments warns of each argument of a plugin of Volcano's whose counterpart has none.
 func (e *entry) lacksArguments() {
 	for _, argument := range e.arguments.Entries() {
-		argument.Warnf("Berth lacks the argument %s, and ignores it", quote(argument.Key))
+		lacksArgument(argument)
 	}
+}
+
+func lacksArgument(argument value) {
+	argument.Warnf("Berth lacks the argument %s, and ignores it", quote(argument.Key))
 }

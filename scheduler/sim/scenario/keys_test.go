@@ -62,6 +62,7 @@ func TestFaultsOfJobsAndEvents(t *testing.T) {
 		"jobs: [{name: j, share: {gpu: 0.5}, groups: [{}]}]":                 "in each group",
 		"jobs: [{name: j, topology: {levels: [rack], required: block}}]":     `the level "block" is unknown`,
 		"jobs: [{name: j, nodeTerms: [[{key: a, operator: Above}]]}]":        "is not one of In, NotIn",
+		"jobs: [{name: j, nodeSelector: [{key: a, operator: Exists}]}]":      "go under nodeTerms",
 		"jobs: [{name: j, tasks: 2}]\nevents: [{crashTask: j-2}]":            `no task "j-2"`,
 		"jobs: [{name: j, copies: 2}]\nevents: [{crashTask: j-0}]":           `no task "j-0"`,
 		"jobs: [{name: j}]\nevents: [{crashTask: j}]":                        `no task "j"`,

@@ -3,7 +3,10 @@ package form
 import (
 	"math"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/berth/berth"
+	"github.com/berth/berth/internal/yamldoc"
 )
 
 var (
@@ -11,7 +14,8 @@ var (
 	minimum      = Whole(0, 0, berth.MaxTasks)
 	retries      = Optional(Whole(0, 0, math.MaxInt32))
 	groups       = listOf(Object(group))
-	nodeSelector = byName(Texts)
+	labelValues  = byName(Texts)
+	nodeSelector = Type[map[string][]string]{Read: readNodeSelector, Write: labelValues.Write, IsDefault: labelValues.IsDefault}
 	tolerations  = listOf(Object(toleration))
 	optionalText = Optional(Text)
 )
@@ -108,4 +112,13 @@ func toleration(f *Form, t *berth.Toleration) {
 	if value != nil {
 		t.Value = *value
 	}
+}
+
+// readNodeSelector reads a mapping from each label to the values that it may have, and says where requirements go.
+func readNodeSelector(d Dialect, v yamldoc.Value) map[string][]string {
+	if v.Is(yaml.SequenceNode) {
+		v.Faultf("want a mapping of labels to values, not a list; requirements go under nodeTerms, as in nodeTerms: [[{key: a, operator: Exists}]]")
+		return nil
+	}
+	return labelValues.Read(d, v)
 }
