@@ -90,6 +90,8 @@ func shortageReason(s place.Shortage) Reason {
 	case share:
 		r.Message += fmt.Sprintf(": %s free, but at most %s on one device, and a task asks for %s",
 			devicesAre(name, s.Thousandths), thousandths(s.Most), thousandths(s.Value))
+	case s.Thousandths > 0 && s.Most == 0:
+		r.Message += fmt.Sprintf(": %s free, but no device is wholly free, and a task asks for %d", devicesAre(name, s.Thousandths), s.Value)
 	case s.Thousandths > s.Most*berth.WholeDevice*int64(s.Devices):
 		r.Message += fmt.Sprintf(": %s free, but at most %d whole on one node, and a task asks for %d", devicesAre(name, s.Thousandths), s.Most, s.Value)
 	case s.Most == 0:

@@ -15,6 +15,7 @@ func impossible(o *store.Obstacle) Reason {
 	if o.Resource != nil {
 		r.Resource = o.Resource.Plain().Name
 	}
+	tasks := counted(int(o.Asked), "task")
 	switch o.Kind {
 	case store.NoLabel:
 		r.Message = "no node matches its node selector"
@@ -31,11 +32,11 @@ func impossible(o *store.Obstacle) Reason {
 	case store.TooMuch:
 		r.Message = fmt.Sprintf("it asks for %s, and all the nodes that it may use have %s", amount(o.Resource, o.Asked), amount(o.Resource, o.Most))
 	case store.NoDomain:
-		r.Message = fmt.Sprintf("it needs %d tasks in one %s, and the largest holds %d", o.Asked, o.Label, o.Most)
+		r.Message = fmt.Sprintf("it needs %s in one %s, and the largest holds %d", tasks, o.Label, o.Most)
 	case store.TooFewDomains:
 		r.Message = fmt.Sprintf("it needs %d tasks that avoid each other by %s, of which there are %d", o.Asked, o.Label, o.Most)
 	default:
-		r.Message = fmt.Sprintf("the gang needs %d tasks, and the nodes would hold %d if they were empty", o.Asked, o.Most)
+		r.Message = fmt.Sprintf("the gang needs %s, and the nodes would hold %d if they were empty", tasks, o.Most)
 	}
 	if o.Group != nil && o.Group.Name != "" {
 		r.Message = fmt.Sprintf("in group %q, %s", o.Group.Name, r.Message)

@@ -70,6 +70,9 @@ type Reason struct {
 	Requested int64  `json:"requested,omitempty"`
 	Used      int64  `json:"used,omitempty"`
 	Limit     int64  `json:"limit,omitempty"`
+	// Thousandths has those three exactly, if shares of devices make one of them a
+	// fraction. Requested and Used are then rounded up, and Limit down.
+	Thousandths Thousandths `json:"thousandths,omitzero"`
 	// Nodes counts the nodes that the reason holds for.
 	Nodes int `json:"nodes,omitempty"`
 	// Action is the eviction that it stands in the way of, and Victim the job
@@ -78,6 +81,21 @@ type Reason struct {
 	Victim string `json:"victim,omitempty"`
 	// Until is when the reason ends by itself.
 	Until time.Time `json:"until,omitzero"`
+}
+
+// Thousandths are the numbers of a [Reason], in thousandths of a device.
+type Thousandths struct {
+	Requested int64 `json:"requested"`
+	Used      int64 `json:"used"`
+	Limit     int64 `json:"limit"`
+}
+
+// numbers returns what is requested, what is used and the limit, with a share as its fraction.
+func (r Reason) numbers() string {
+	if t := r.Thousandths; t != (Thousandths{}) {
+		return fmt.Sprintf("requested %s, used %s, limit %s", thousandths(t.Requested), thousandths(t.Used), thousandths(t.Limit))
+	}
+	return fmt.Sprintf("requested %d, used %d, limit %d", r.Requested, r.Used, r.Limit)
 }
 
 // String returns the reason as a clause.
@@ -102,7 +120,7 @@ func (r Reason) String() string {
 		b.WriteString(r.Code)
 	}
 	if r.Resource != "" && r.Nodes == 0 && r.Code != CodeImpossible {
-		fmt.Fprintf(&b, " (%s: requested %d, used %d, limit %d)", r.Resource, r.Requested, r.Used, r.Limit)
+		fmt.Fprintf(&b, " (%s: %s)", r.Resource, r.numbers())
 	}
 	if !r.Until.IsZero() {
 		b.WriteString(" until " + r.Until.Format(time.RFC3339Nano))
@@ -159,10 +177,13 @@ func (e Explanation) Code() string {
 	return e.Reasons[0].Code
 }
 
-// String returns the explanation as a sentence.
+// String returns the explanation as a sentence, or "" for the zero value.
 func (e Explanation) String() string {
+	if e.State == "" {
+		return e.Why()
+	}
 	text := fmt.Sprintf("job %q is %s", e.Job, e.State)
-	if len(e.Reasons) == 0 {
+	if len(e.Reasons) == 0 || len(e.Reasons) == 1 && e.Code() == CodeSuspended {
 		return text
 	}
 	if e.State == Running {

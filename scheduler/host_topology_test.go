@@ -73,7 +73,7 @@ func TestAShareThatWaitsSaysWhatIsFree(t *testing.T) {
 	h.submit(job("whole", 0, 1, 1))
 	require.Len(t, h.cycle().Binds, 4)
 	require.Contains(t, h.Explain("j4").String(), "1.3 GPUs are free, but at most 0.4 on one device")
-	require.Contains(t, h.Explain("whole").String(), "1.3 GPUs are free, but at most 0 whole on one node")
+	require.Contains(t, h.Explain("whole").String(), "1.3 GPUs are free, but no device is wholly free")
 }
 
 func TestEvictionKeepsToSlicesAndToEachGroupsDomain(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/scheduler/internal/hook"
 )
@@ -62,7 +63,24 @@ func (v Verdict) Until(end time.Time) Verdict {
 // admission it also promises that evicting tasks without that resource is no
 // cure, if the resource is one that the job requests.
 func (v Verdict) Over(resource string, requested, used, limit int64) Verdict {
-	return v.with(func(r *hook.Refusal) { r.Resource, r.Requested, r.Used, r.Limit = resource, requested, used, limit })
+	return v.over(resource, requested, used, limit, Thousandths{})
+}
+
+// OverThousandths is [Verdict.Over] for numbers in thousandths of a device, so that a share reads as its fraction.
+func (v Verdict) OverThousandths(resource string, requested, used, limit int64) Verdict {
+	const unit = berth.WholeDevice
+	var exact Thousandths
+	if requested%unit != 0 || used%unit != 0 || limit%unit != 0 {
+		exact = Thousandths{Requested: requested, Used: used, Limit: limit}
+	}
+	return v.over(resource, (requested+unit-1)/unit, (used+unit-1)/unit, limit/unit, exact)
+}
+
+func (v Verdict) over(resource string, requested, used, limit int64, exact Thousandths) Verdict {
+	return v.with(func(r *hook.Refusal) {
+		r.Resource, r.Requested, r.Used, r.Limit = resource, requested, used, limit
+		r.Thousandths = hook.Thousandths(exact)
+	})
 }
 
 // InQuota names the quota that refuses, and promises that nothing outside its
@@ -127,5 +145,6 @@ func (v Verdict) Reason() Reason {
 	return Reason{
 		Code: r.Code, Message: r.Message, Quota: r.Quota, Until: r.Until,
 		Resource: r.Resource, Requested: r.Requested, Used: r.Used, Limit: r.Limit,
+		Thousandths: Thousandths(r.Thousandths),
 	}
 }

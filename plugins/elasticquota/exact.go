@@ -2,6 +2,7 @@ package elasticquota
 
 import (
 	"iter"
+	"strconv"
 
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/scheduler"
@@ -24,10 +25,18 @@ func amounts(r scheduler.Request) iter.Seq2[cache.Resource, int64] {
 	}
 }
 
-// over gives a refusal the numbers of a limit, in whole units as hosts know them.
+// over gives a refusal the numbers of a limit, which are amounts of an exact handle.
 func over(v scheduler.Verdict, a amount, used, limit int64) scheduler.Verdict {
-	unit := a.resource.Unit()
-	return v.Over(a.resource.Name(), roundedUp(a.value, unit), roundedUp(used, unit), limit/unit)
+	if a.resource.Unit() == 1 {
+		return v.Over(a.resource.Name(), a.value, used, limit)
+	}
+	return v.OverThousandths(a.resource.Name(), a.value, used, limit)
 }
 
-func roundedUp(value, unit int64) int64 { return (value + unit - 1) / unit }
+// decimal writes an amount of an exact handle, with a share as its fraction.
+func decimal(r cache.Resource, value int64) string {
+	if r.Unit() == 1 {
+		return strconv.FormatInt(value, 10)
+	}
+	return strconv.FormatFloat(float64(value)/float64(r.Unit()), 'f', -1, 64)
+}

@@ -50,7 +50,7 @@ func (u unlent) check() scheduler.Verdict {
 		after, holder := u.keptBelow(a, u.amount)
 		// A request that its own quota's unlent min covers takes nothing from anyone.
 		if after > 0 && after+u.amount > before && after+u.amount > room {
-			message := fmt.Sprintf("it does not lend, and %d of unused min is kept free", roundedUp(after, u.resource.Unit()))
+			message := fmt.Sprintf("it does not lend, and %s of unused min is kept free", decimal(u.resource, after))
 			return over(scheduler.Refuse(CodeUnlent).AboutQuota(holder.quota).ForClass().Because(message), amount{u.resource, u.amount}, after, max(room, 0))
 		}
 	}

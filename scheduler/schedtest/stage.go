@@ -127,6 +127,7 @@ func (s *Stage) verdict(job string, ask func(*hook.Request) *hook.Refusal) (reas
 			reason = scheduler.Reason{
 				Code: r.Code, Message: r.Message, Quota: r.Quota, Until: r.Until,
 				Resource: r.Resource, Requested: r.Requested, Used: r.Used, Limit: r.Limit,
+				Thousandths: scheduler.Thousandths(r.Thousandths),
 			}
 		}
 	})

@@ -13,6 +13,8 @@ type Refusal struct {
 	Code, Message, Quota, Resource string
 	Requested, Used, Limit         int64
 	Until                          time.Time
+	// Thousandths has the three numbers exactly, if one of them is not whole.
+	Thousandths Thousandths
 	// Sleeps has a bit for each kind of event that cannot change the refusal.
 	Sleeps uint32
 	// Key, unless zero, is what the plugin wakes the refusal by.
@@ -24,6 +26,9 @@ type Refusal struct {
 	Culprits []*store.Task
 	Err      error
 }
+
+// Thousandths are the numbers of a limit, in thousandths of a device.
+type Thousandths struct{ Requested, Used, Limit int64 }
 
 // A Request is what a job asks to start.
 type Request struct {

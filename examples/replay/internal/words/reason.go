@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth/berth"
 	"github.com/berth/berth/plugins/cooldown"
 	"github.com/berth/berth/plugins/elasticquota"
 	"github.com/berth/berth/plugins/proportional"
@@ -172,8 +173,7 @@ func sentence(r scheduler.Reason) string {
 		text = fmt.Sprintf("it cannot %s: %s", r.Action, text)
 	}
 	if r.Plugin != "" && r.Resource != "" && r.Nodes == 0 {
-		text += fmt.Sprintf(" (it asks for %s, with %s of %s in use)",
-			Amount(r.Resource, float64(r.Requested)), Number(r.Resource, float64(r.Used)), Number(r.Resource, float64(r.Limit)))
+		text += " (" + overLimit(r) + ")"
 	}
 	switch until := "until " + Moment(r.Until.Sub(sim.Clock(0))); {
 	case r.Until.IsZero():
@@ -183,4 +183,19 @@ func sentence(r scheduler.Reason) string {
 		text += " " + until
 	}
 	return Capital(text) + "."
+}
+
+// overLimit gives the numbers of a limit that a job would pass, with a share as its fraction.
+func overLimit(r scheduler.Reason) string {
+	requested, used, limit := float64(r.Requested), float64(r.Used), float64(r.Limit)
+	if t := r.Thousandths; t != (scheduler.Thousandths{}) {
+		requested = float64(t.Requested) / berth.WholeDevice
+		used = float64(t.Used) / berth.WholeDevice
+		limit = float64(t.Limit) / berth.WholeDevice
+	}
+	asks := "it asks for " + Amount(r.Resource, requested)
+	if used == 0 {
+		return fmt.Sprintf("%s, and the limit is %s", asks, Number(r.Resource, limit))
+	}
+	return fmt.Sprintf("%s, with %s of %s in use", asks, Number(r.Resource, used), Number(r.Resource, limit))
 }

@@ -56,3 +56,13 @@ func TestReasons(t *testing.T) {
 		assert.Equal(t, []string{want}, words.Explain(scheduler.Explanation{Reasons: reasons}, "").Sentences)
 	}
 }
+
+func TestTheNumbersOfALimit(t *testing.T) {
+	for want, r := range map[string]scheduler.Reason{
+		"Over (it asks for 2 GPUs, and the limit is 0).":      {Requested: 2},
+		"Over (it asks for 0.25 GPUs, with 0.8 of 1 in use).": {Thousandths: scheduler.Thousandths{Requested: 250, Used: 800, Limit: 1000}},
+	} {
+		r.Code, r.Plugin, r.Resource = "over", "mine", "gpu"
+		assert.Equal(t, []string{want}, words.Explain(scheduler.Explanation{Reasons: []scheduler.Reason{r}}, "").Sentences)
+	}
+}
