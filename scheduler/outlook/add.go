@@ -15,8 +15,9 @@ import (
 
 // A Kind is nodes that could be added.
 type Kind struct {
-	// Node is what each would be, and names the kind. If it has the label
-	// kubernetes.io/hostname, each gets a value of its own.
+	// Node is what each would be, and names the kind. Each gets its own name as the value
+	// of a label that names a host: kubernetes.io/hostname, one whose value is unique to
+	// each existing node, or one whose value is the kind's name. The manual has the exceptions.
 	Node berth.Node
 	// Limit is the most that may be added.
 	Limit int

@@ -254,12 +254,17 @@ func (f *forecast) endless() []string {
 }
 
 func (f *forecast) whyNever(job string, endless []string) string {
-	var impossible bool
+	var failed, suspended, impossible bool
 	f.view(func(c cache.Cluster) {
-		j, ok := c.Job(job)
-		impossible = ok && j.Impossible()
+		if j, ok := c.Job(job); ok {
+			failed, suspended, impossible = j.Failed(), j.Suspended(), j.Impossible()
+		}
 	})
 	switch {
+	case failed:
+		return "it has failed"
+	case suspended:
+		return "it is suspended"
 	case impossible || len(endless) == 0:
 		return "no job's end would let it start"
 	case len(endless) == 1:

@@ -13,8 +13,6 @@ import (
 	"github.com/berth/berth/scheduler"
 )
 
-const hostLabel = "kubernetes.io/hostname"
-
 // A shop has the kinds of node that could be added to one cluster. A kind is known by its position.
 type shop struct {
 	base  *rehearsal
@@ -23,6 +21,8 @@ type shop struct {
 	names   [][]string
 	numbers []int
 	taken   map[string]bool
+	// hostKeys has, for each kind, the labels in which each of its nodes has its own name.
+	hostKeys [][]string
 }
 
 func newShop(base *rehearsal, kinds []Kind) *shop {
@@ -30,6 +30,14 @@ func newShop(base *rehearsal, kinds []Kind) *shop {
 	base.view(func(c cache.Cluster) {
 		for node := range c.Nodes() {
 			s.taken[node.Name()] = true
+		}
+		labels := surveyLabels(c)
+		for _, kind := range kinds {
+			keys := labels.hostKeys(kind.Node)
+			s.hostKeys = append(s.hostKeys, keys)
+			for _, key := range keys {
+				maps.Copy(s.taken, labels.uses[key].values)
+			}
 		}
 	})
 	return s
@@ -50,9 +58,12 @@ func (s *shop) name(kind, i int) string {
 func (s *shop) node(kind, i int) berth.Node {
 	n := s.kinds[kind].Node
 	n.Name = s.name(kind, i)
-	if _, ok := n.Labels[hostLabel]; ok {
-		n.Labels = maps.Clone(n.Labels)
-		n.Labels[hostLabel] = n.Name
+	if keys := s.hostKeys[kind]; len(keys) > 0 {
+		n.Labels = map[string]string{}
+		maps.Copy(n.Labels, s.kinds[kind].Node.Labels)
+		for _, key := range keys {
+			n.Labels[key] = n.Name
+		}
 	}
 	return n
 }

@@ -8,6 +8,7 @@ package outlook
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -21,7 +22,8 @@ type Subject struct {
 	Scheduler *scheduler.Scheduler
 	// Options returns the options of a copy, with new plugins at every call. They are
 	// usually those of Scheduler. Others show what a new configuration would do.
-	// Nil means none.
+	// It may be nil only if Scheduler has no plugins. Otherwise a question fails
+	// with an error that matches [berth.ErrInvalid].
 	Options func() []scheduler.Option
 	// Now is the time of the question, on the scheduler's clock.
 	Now time.Time
@@ -39,10 +41,23 @@ func (s Subject) rehearse() (*rehearsal, error) {
 	var opts []scheduler.Option
 	if s.Options != nil {
 		opts = s.Options()
+	} else if name, ok := s.firstPlugin(); ok {
+		cause := fmt.Sprintf("it is nil, so a copy would lack the scheduler's plugins, such as %q", name)
+		return nil, &berth.Fault{Place: "Subject.Options", Cause: cause}
 	}
 	copied, err := s.Scheduler.Copy(append(slices.Clip(opts), scheduler.WithoutStatuses())...)
 	s.Scheduler = copied
 	return &rehearsal{Subject: s}, err
+}
+
+// firstPlugin returns the name of the scheduler's first plugin, if it has any.
+func (s Subject) firstPlugin() (name string, ok bool) {
+	s.Scheduler.View(func(session *scheduler.Session) {
+		if plugin, found := scheduler.PluginOf[scheduler.Plugin](session); found {
+			name, ok = plugin.Name(), true
+		}
+	})
+	return name, ok
 }
 
 func (r *rehearsal) view(fn func(cache.Cluster)) {

@@ -75,6 +75,34 @@ events: [{at: 90m, removeJob: removed}]`))
 	assert.Equal(t, outlook.Start{Job: "next", At: sim.Clock(150 * time.Minute)}, starts[2])
 }
 
+func TestNoOtherJobIsBlamedForOneThatIsHalted(t *testing.T) {
+	starts, err := outlook.Forecast(t.Context(), read(t, `
+until: 1m
+nodes: [{name: n, resources: {gpu: 2}}]
+jobs:
+  - {name: endless, resources: {gpu: 1}}
+  - {name: failed, resources: {gpu: 1}, maxRetries: 0}
+  - {name: paused, resources: {gpu: 1}, suspended: true}
+events: [{at: 1, crashTask: failed-0}]`))
+	require.NoError(t, err)
+	require.Len(t, starts, 1)
+	assert.Equal(t, "paused", starts[0].Job)
+	assert.Equal(t, "it is suspended", starts[0].Why)
+}
+
+func TestASubjectWithPluginsNeedsOptions(t *testing.T) {
+	subject := cluster(0, job("j", 1, 1, ""))
+	subject.Options = nil
+	_, err := outlook.NodesToAdd(t.Context(), subject, nil)
+	require.ErrorIs(t, err, berth.ErrInvalid)
+	require.ErrorContains(t, err, "Subject.Options")
+
+	subject.Scheduler, err = scheduler.New()
+	require.NoError(t, err)
+	_, err = outlook.Forecast(t.Context(), subject)
+	require.NoError(t, err)
+}
+
 func TestAForecastEndsThoughCyclesNeverDo(t *testing.T) {
 	subject := read(t, `
 until: 1
@@ -144,6 +172,28 @@ func TestNodesToAdd(t *testing.T) {
 		"a host for each replica": {
 			"jobs: [{name: j, tasks: 5, resources: {gpu: 1}, avoid: [{key: kubernetes.io/hostname}]}]",
 			"[{name: a, copies: 9, resources: {gpu: 8}, labels: {kubernetes.io/hostname: a}}]", map[string]int{"a": 5}, 1,
+		},
+		"a host label that has the nodes' names": {
+			"nodes: [{name: m, resources: {gpu: 4}, labels: {host: m}}]\njobs: [{name: j, tasks: 3, resources: {gpu: 1}, avoid: [{key: host}]}]",
+			"[{name: a, copies: 9, resources: {gpu: 4}, labels: {host: x}}]", map[string]int{"a": 2}, 1,
+		},
+		"a host label that is unique to each node": {
+			"nodes: [{name: m, resources: {gpu: 4}, labels: {host: h1}}, {name: n, resources: {gpu: 4}, labels: {host: h2}}]\n" +
+				"jobs: [{name: j, tasks: 5, resources: {gpu: 1}, avoid: [{key: host}]}]",
+			"[{name: a, copies: 9, resources: {gpu: 4}, labels: {host: x}}]", map[string]int{"a": 3}, 1,
+		},
+		"a host label that has the kind's name": {
+			"jobs: [{name: j, tasks: 3, resources: {gpu: 1}, avoid: [{key: host}]}]",
+			"[{name: a, copies: 9, resources: {gpu: 4}, labels: {host: a}}]", map[string]int{"a": 3}, 1,
+		},
+		"slices by a host label that the kind lacks": {
+			"nodes: [{name: m, resources: {gpu: 4}, labels: {rack: r, host: m}}]\n" +
+				"jobs: [{name: j, tasks: 4, resources: {gpu: 2}, topology: {required: rack, slices: [{level: host, size: 2}]}}]",
+			"[{name: a, copies: 9, resources: {gpu: 4}, labels: {rack: r}}]", map[string]int{"a": 1}, 1,
+		},
+		"a selected label is no host's": {
+			"jobs: [{name: j, tasks: 2, resources: {gpu: 4}, nodeSelector: {model: h100}}]",
+			"[{name: h100, copies: 9, resources: {gpu: 4}, labels: {model: h100}}]", map[string]int{"h100": 2}, 1,
 		},
 		"shares by device": {
 			"jobs: [{name: j, copies: 5, share: {gpu: 0.6}}]",
