@@ -37,6 +37,9 @@ func (p *Plugin) admit(s *scheduler.Session, r scheduler.Request) scheduler.Verd
 	if v := books.sparesUnlent(r); !v.Allowed() || !r.Displaces() {
 		return v
 	}
+	if v := books.sparesOwedClaims(r); !v.Allowed() {
+		return v
+	}
 	// Nobody displaces others in order to borrow.
 	q := r.Job().Quota()
 	return p.mustNotBorrow(s, books, r, func(a amount) bool { return a.value > r.Freed(a.resource) && !books.mayHold(q, a) })

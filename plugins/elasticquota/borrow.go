@@ -45,6 +45,19 @@ func (l *ledger) owedToDisplace(r scheduler.Request) bool {
 	return l.owed(q, cache.Quota{}, amounts(r)) && !slices.ContainsFunc(r.Outranked(), notOwed)
 }
 
+// sparesOwedClaims keeps a job that is not owed from taking the claim of one that is. That one would evict
+// again, and the circle rule would then keep it from its guarantee (G11). An entitlement is no excuse, as idle room that nobody can use inflates it.
+func (l *ledger) sparesOwedClaims(r scheduler.Request) scheduler.Verdict {
+	q := r.Job().Quota()
+	for _, rival := range r.Outranked() {
+		other := rival.Quota()
+		if other != q && l.owed(other, q, needed(rival)) && !l.owed(q, other, amounts(r)) {
+			return borrowRefusal.AboutQuota(q).Because(fmt.Sprintf("it would take the claim of job %q, which is within its guarantee", rival.Name()))
+		}
+	}
+	return scheduler.Allow
+}
+
 // overEveryGuarantee reports whether one amount alone keeps the job from being owed,
 // at each quota that has a guarantee in anything that it requests.
 func (l *ledger) overEveryGuarantee(r scheduler.Request, a amount) bool {
