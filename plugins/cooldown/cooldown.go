@@ -92,6 +92,7 @@ func (p *Plugin) Register(r *scheduler.Registry) error {
 	cooling := r.For(p.hasCooldown)
 	cooling.AddNodeFilterFn(p.filter)
 	cooling.AddPlacementCheckFn(p.check)
+	cooling.AddLaneOrderFn(behindGuarantees)
 	return nil
 }
 

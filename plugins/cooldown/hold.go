@@ -38,6 +38,25 @@ func (p *Plugin) check(s *scheduler.Session, r scheduler.Request, placed []sched
 	return scheduler.Allow
 }
 
+// behindGuarantees lets quotas that have yet to get their min go first. Room that falls
+// idle would otherwise go to one job with a cooldown after another, none of which they could reclaim.
+func behindGuarantees(s *scheduler.Session, r scheduler.Request) int {
+	for resource := range r.Amounts() {
+		if !resource.MinNamed() {
+			continue
+		}
+		for q := range s.Cluster().Quotas() {
+			if q == r.Job().Quota() || q.Used(resource) >= min(q.Min(resource), q.Demand(resource)) {
+				continue
+			}
+			if !elasticquota.Owed(s, r.Job(), q) {
+				return 1
+			}
+		}
+	}
+	return 0
+}
+
 // refusal makes no promise about events, since any change can alter where the waiting job would fit.
 func (st *start) refusal() scheduler.Verdict {
 	message := fmt.Sprintf("its cooldown would delay job %q, which waits for other cooldowns to end", st.job.Name())
