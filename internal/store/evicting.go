@@ -131,6 +131,9 @@ func (s *Store) settleClaims(j *Job) {
 			claim.Since = s.Now
 			j.noteStored(claim)
 		}
+		if own := claim.StandsFor(); own != nil && own.Phase == Leaving {
+			last = timeline.Latest(last, s.GiveUpAt(own))
+		}
 		if claim.Node.Leavers == 0 || seen[claim.Node] {
 			continue
 		}

@@ -210,8 +210,8 @@ func (c *claims) suspectAll() {
 }
 
 // dropOneUnmet drops the claims of the least important job under review that can
-// no longer be met, and reports whether there was one.
-func (c *claims) dropOneUnmet() bool {
+// no longer be met, and returns that job, or nil.
+func (c *claims) dropOneUnmet() *store.Job {
 	slices.SortFunc(c.toReview, store.CompareJobs)
 	for len(c.toReview) > 0 {
 		last := len(c.toReview) - 1
@@ -226,11 +226,11 @@ func (c *claims) dropOneUnmet() bool {
 			c.reviewNext = c.reviewNext || filtered && !c.canMeet(j)
 		case !c.canMeet(j):
 			c.Store.DropClaims(j, store.CauseUnmet)
-			return true
+			return j
 		}
 	}
 	c.thorough = false
-	return false
+	return nil
 }
 
 func (c *claims) canMeet(j *store.Job) (ok bool) {

@@ -83,6 +83,28 @@ func (c *Cycle) drainJob(tasks []*store.Task) {
 		c.Store.DropClaims(j, store.CauseUnmet)
 	}
 	c.settle()
+	c.rehome(leaving)
+}
+
+// rehomeAgain looks for other room for a job's drained tasks, whose claims have just been dropped.
+func (c *Cycle) rehomeAgain(j *store.Job) {
+	if j.In[store.Leaving] == 0 || j.Backoff.Holds(c.Store.Now) {
+		return
+	}
+	var leaving []*store.Task
+	for t := range j.Tasks() {
+		if t.Phase == store.Leaving && t.Exit.Action == Drain && !t.Surplus {
+			leaving = append(leaving, t)
+		}
+	}
+	if len(leaving) > 0 {
+		c.rehome(leaving)
+	}
+}
+
+// rehome claims room for the next runs of one job's drained tasks, where there is any.
+func (c *Cycle) rehome(leaving []*store.Task) {
+	j := leaving[0].Job
 	var homes []hook.Assignment
 	if failure := c.guard(func() { homes, _ = c.solver.Rehome(leaving) }); failure != nil {
 		c.backOff(j, failure)

@@ -34,8 +34,9 @@ func (c *Cycle) tryAll() {
 // catchUp lets everything that follows from the last commit follow.
 func (c *Cycle) catchUp() {
 	c.settle()
-	for c.claims.dropOneUnmet() {
+	for j := c.claims.dropOneUnmet(); j != nil; j = c.claims.dropOneUnmet() {
 		c.settle()
+		c.rehomeAgain(j)
 	}
 	c.parked.CatchUp()
 }
