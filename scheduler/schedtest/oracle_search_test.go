@@ -418,7 +418,8 @@ func (r *rules) checkSpared(c *schedtest.Cycle) error {
 		if d.For == d.Victims[0].Job || d.Action == scheduler.Consolidate || r.undecided(q) || r.mayBeHeld(q.Books, c, d.For) || slices.ContainsFunc(c.Dropped, func(t schedtest.Task) bool { return t.Job != d.For }) {
 			continue
 		}
-		if slices.ContainsFunc(c.Displacements, func(other schedtest.Displacement) bool { return other.For == d.For && other.Before != d.Before }) {
+		// A job whose binds have failed may leave those nodes out.
+		if !q.Job(d.For).BackoffUntil.IsZero() || slices.ContainsFunc(c.Displacements, func(other schedtest.Displacement) bool { return other.For == d.For && other.Before != d.Before }) {
 			continue
 		}
 		t := r.trial(q, c.Now, d.For)

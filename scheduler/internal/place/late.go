@@ -1,6 +1,7 @@
 package place
 
 import (
+	"math"
 	"slices"
 
 	"github.com/berth/berth/internal/store"
@@ -22,6 +23,20 @@ func (p *Placer) lateness(a *Ask, n *store.Node) int {
 		return 1
 	}
 	return 0
+}
+
+// Shun leaves out, or takes in again, the nodes on which the job's binds have failed. Failures meanwhile are not why it waits.
+func (a *Ask) Shun(shuns bool) {
+	a.latest, a.quiet = math.MaxInt, shuns
+	if shuns {
+		a.latest = 1
+	}
+}
+
+// Escapes reports whether the job's binds have failed, and it has claims only on other nodes.
+func Escapes(j *store.Job) bool {
+	failed := func(t *store.Task) bool { return j.FailedOn(t.Nominated) > 0 }
+	return len(j.FailedNodes()) > 0 && len(j.Claims) > 0 && !slices.ContainsFunc(j.Claims, failed)
 }
 
 // lastResorts returns the nodes whose lateness for a job is not zero.

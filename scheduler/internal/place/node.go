@@ -159,6 +159,9 @@ var outOfPlace = hook.Refusal{Incurable: true}
 
 // inPlace reports whether a node is in the ask's scope and the task's domains and, if asked, completes a broken slice.
 func (p *Placer) inPlace(a *Ask, t *store.Task, n *store.Node, view store.View, bySlice bool) bool {
+	if p.lateness(a, n) > a.latest {
+		return false
+	}
 	if !a.ruled {
 		return a.Scope.Has(n)
 	}

@@ -8,7 +8,6 @@
 package place
 
 import (
-	"math"
 	"slices"
 
 	"github.com/berth/berth/internal/store"
@@ -87,7 +86,7 @@ func (p *Placer) fitInSets(a *Ask) bool {
 		return true
 	}
 	defer a.quieten()()
-	defer func() { a.latest = math.MaxInt }()
+	defer func(old int) { a.latest = old }(a.latest)
 	found, latest := slices.Clone(p.placed), 0
 	for _, at := range found {
 		latest = max(latest, p.lateness(a, at.Node))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/evict"
+	"github.com/berth/berth/scheduler/internal/place"
 )
 
 // A Problem is one rung of the ladder: the room that the job in hand may count on.
@@ -22,6 +23,39 @@ type Problem struct {
 // ladder yields the problems of the job in hand, the gentlest first. A rung is
 // worked out only once those before it have failed.
 func (s *Solver) ladder(yield func(Problem) bool) {
+	j := s.ask.Job
+	if len(j.FailedNodes()) > 0 && !s.ask.Extra && !s.awayFromFailures(yield) {
+		return
+	}
+	s.climb(yield)
+}
+
+// awayFromFailures keeps a broken node that has room from trapping a job, and reports whether to go on.
+// Once in each claim timeout the job tries every way without the nodes on which its binds have
+// failed. If that gets it claims, it waits for them.
+func (s *Solver) awayFromFailures(yield func(Problem) bool) (goOn bool) {
+	j := s.ask.Job
+	if place.Escapes(j) {
+		s.ask.Shun(true)
+		return true
+	}
+	if len(j.Claims) > 0 || j.Backoff == nil || !j.Backoff.Outlasts(s.Store.ClaimTimeout) {
+		return true
+	}
+	s.ask.Shun(true)
+	goOn = true
+	s.climb(func(p Problem) bool {
+		goOn = yield(p)
+		return goOn
+	})
+	if goOn {
+		s.ask.Shun(false)
+	}
+	return goOn
+}
+
+// climb yields the rungs for the nodes that the ask may use.
+func (s *Solver) climb(yield func(Problem) bool) {
 	j := s.ask.Job
 
 	// 1. Idle room. That is all that an extra may use.
