@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"github.com/berth/berth"
@@ -76,7 +77,13 @@ func (t *Task) ClaimedSpot() Spot {
 	if t.more == nil || t.Nominated == nil {
 		return Spot{Node: t.Nominated}
 	}
-	return Spot{t.Nominated, t.more.claimed}
+	devices := t.more.claimed
+	// The node may have lost its devices since.
+	gone := func(d Device) bool { return t.Nominated.Kind.pool(d.Resource) == nil }
+	if slices.ContainsFunc(devices, gone) {
+		devices = append(Devices(nil), slices.DeleteFunc(slices.Clone(devices), gone)...)
+	}
+	return Spot{t.Nominated, devices}
 }
 
 // JobName returns the name of the task's job, or "" for a foreign task.

@@ -160,7 +160,12 @@ func TestReferencePlugins(t *testing.T) {
 	for i, r := range references() {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
-			c := schedtest.Check(t, r.suite(t, 100+i, 160))
+			runs := 160
+			if slices.Contains(r.actions, scheduler.Consolidate) {
+				// Few histories have scattered room.
+				runs *= 2
+			}
+			c := schedtest.Check(t, r.suite(t, 100+i, runs))
 			t.Logf("%d histories, %d cycles, %d binds, evictions %v, %d restarts", c.Histories, c.Cycles, c.Binds, c.Evictions, c.Restarts)
 			assert.Greater(t, c.Binds, 2*c.Histories)
 			assert.Greater(t, c.Restarts, c.Histories/10)
