@@ -62,7 +62,7 @@ func (p *Plugin) awaitShare(s *scheduler.Session, l *ledger, r scheduler.Request
 		}
 		return over(borrowing(q), a, used, plain)
 	}
-	w := p.shares.add(awaited{q, a.resource, aged}, a.value, a.value-r.Freed(a.resource), j.Priority())
+	w := p.shares.add(awaited{q, a.resource, aged}, a.value, max(a.value-r.Freed(a.resource), 1), j.Priority())
 	if aged {
 		return l.withinAged(q, a.resource, a.value).WakeOn().Key(w.key)
 	}

@@ -45,7 +45,7 @@ func (p *Plugin) pools(s *scheduler.Session, r scheduler.Request, action schedul
 	if v := books.withinMinIfProtected(r); !v.Allowed() {
 		return nil, v
 	}
-	borrows := func(a amount) bool { return !books.mayHold(own, a) }
+	borrows := func(a amount) bool { return !books.mayReclaim(r, a) }
 	if v := p.mustNotBorrow(s, books, r, borrows); !v.Allowed() {
 		return nil, v
 	}
@@ -63,12 +63,18 @@ func (p *Plugin) pools(s *scheduler.Session, r scheduler.Request, action schedul
 	return pools, scheduler.Allow
 }
 
+// mayReclaim reports whether a job's quota is below its entitlement with the job's own victims, and within it
+// without them. Those start again on the room that they leave, so they cannot make a debt of a surplus.
+func (l *ledger) mayReclaim(r scheduler.Request, a amount) bool {
+	return l.mayHold(r.Job().Quota(), amount{a.resource, max(a.value, r.Freed(a.resource)+1)})
+}
+
 func (l *ledger) taker(r scheduler.Request) *taker {
 	t := &taker{ledger: l, quota: r.Job().Quota(), entitled: true, owedIn: [][]cache.Resource{nil}}
 	for resource, value := range amounts(r) {
 		a := amount{resource, value}
 		t.needs = append(t.needs, need{a, committed(t.quota, resource) + r.Freed(resource)})
-		t.entitled = t.entitled && l.mayHold(t.quota, a)
+		t.entitled = t.entitled && l.mayReclaim(r, a)
 	}
 	var owedIn []cache.Resource
 	for q := range side(t.quota, cache.Quota{}) {
