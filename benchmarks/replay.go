@@ -8,8 +8,8 @@ import (
 	"github.com/berth/berth/scheduler/sim"
 )
 
-// maxReplay keeps one row that has gone wrong from holding up the rest.
-const maxReplay = 2 * time.Minute
+// maxReplay keeps one slow row from holding up the rest. A row that reaches it has missed its target.
+const maxReplay = time.Minute
 
 // replay runs a workload in simulated time, with a configuration or, if that is empty, the default.
 func replay(w *sim.Workload, configuration string, opts ...sim.Option) *sim.Result {

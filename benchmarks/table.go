@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -70,7 +72,11 @@ func (t *table) header(columns ...string) {
 func (t *table) row(name string, limit float64, measure func() (value float64, cells []string)) {
 	t.measured++
 	defer func() {
-		if fault := recover(); fault != nil {
+		fault := recover()
+		if err, ok := fault.(error); ok && errors.Is(err, context.DeadlineExceeded) {
+			t.missed++
+			t.printf("| %s | stopped after %v |\n", name, maxReplay)
+		} else if fault != nil {
 			t.broken++
 			t.printf("| %s | not measured: %v |\n", name, fault)
 		}

@@ -124,7 +124,7 @@ func (v *verifier) claims(j *Job, place string) {
 	})
 	for i, t := range j.Claims {
 		v.require(t.Phase == Claimed && t.Node == t.Nominated, place, "a claim is not on its node")
-		v.require(slices.Equal(t.Devices, t.ClaimedSpot().Devices), place, "a claim is not on its devices")
+		v.require(t.more == nil && t.Devices == nil || t.more != nil && slices.Equal(t.Devices, t.more.claimed), place, "a claim is not on its devices")
 		v.require(i == 0 || j.Claims[i-1].Token <= t.Token, place, "its claims are out of order")
 	}
 	if len(j.Claims) > 0 {
