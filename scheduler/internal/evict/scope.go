@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/scheduler/internal/hook"
 	"github.com/berth/berth/scheduler/internal/place"
 )
 
@@ -42,7 +43,7 @@ func (s *search) cheapestScope(domains []*store.Domain) (best draft, doubtful []
 // in all but running time, and otherwise the given one. Nobody more is evicted for a tighter fit.
 func (s *search) tightened(wide draft, required []*store.Domain) draft {
 	rules := s.ask.Job.Rules()
-	if s.ask.Need < 2 || rules == nil || rules.Topology == nil || rules.Topology.Preferred == "" {
+	if s.ask.Need < 2 || s.lead.rule != nil || rules == nil || rules.Topology == nil || rules.Topology.Preferred == "" {
 		return wide
 	}
 	keys := rules.Topology.Levels[:slices.Index(rules.Topology.Levels, rules.Topology.Preferred)+1]
@@ -50,10 +51,23 @@ func (s *search) tightened(wide draft, required []*store.Domain) draft {
 	for _, outer := range required {
 		preferred = append(preferred, cmp.Or(outer, s.store.Cluster()).Split(keys...).At(len(keys))...)
 	}
-	if tight, _ := s.cheapestScope(preferred); tight.found() && tight.cost.compareCoarsely(wide.cost) <= 0 {
+	tight, _ := s.cheapestScope(preferred)
+	if tight.found() && tight.cost.compareCoarsely(wide.cost) <= 0 && s.needsAll(tight) {
 		return tight
 	}
 	return wide
+}
+
+// needsAll reports whether none of a draft's victims could stay, even if the ask may go anywhere (G4).
+func (s *search) needsAll(d draft) bool {
+	s.ask.Scope = nil
+	spared := s.draft(func() ([]hook.Assignment, bool) {
+		for _, v := range d.victims {
+			s.leaveAs(v)
+		}
+		return slices.Clone(d.placed), true
+	})
+	return len(spared.victims) == len(d.victims)
 }
 
 // worthPricing reports whether a scope, which has so many before it, may be cheaper than the best so far.
