@@ -174,7 +174,7 @@ func (p *Placer) evenTogether(a *Ask, view store.View) bool {
 func (p *Placer) Holds(a *Ask, view store.View, placed []hook.Assignment) bool {
 	a.View = view
 	a.UseAssigned(placed)
-	if a.Hooks.Admit(&a.Request) != nil || !p.inOneSet(a, placed) {
+	if !p.admit(a) || !p.inOneSet(a, placed) {
 		return false
 	}
 	defer p.store.Rollback(p.store.Mark())
