@@ -67,7 +67,7 @@ func entitlements(t *testing.T, calls []script.Step, cycles bool) map[string]ela
 func TestEntitlements(t *testing.T) {
 	t.Parallel()
 	clusters := rapid.Custom(drawCluster)
-	for seed := range scaled(600) {
+	for seed := range many(t, 600) {
 		c := clusters.Example(seed)
 		q, got, history := quotasOf(&c.books), entitlements(t, c.calls, false), &script.Script{Steps: c.calls}
 		require.Equal(t, got, entitlements(t, c.shuffled, true), "the order of calls matters:\n%v", history)

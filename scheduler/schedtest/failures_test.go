@@ -54,7 +54,7 @@ func TestABrokenNodeTrapsNoJob(t *testing.T) {
 	r, escapes := reference("default"), 0
 	suite := r.suite(t, 0, 0)
 	suite.Histories = failing(r.generators(), patience+10*time.Minute, script.FailBinds{Node: broken})
-	play(t, suite, scaled(100), "the promise of a healthy node", func() func(*schedtest.Cycle) error {
+	play(t, suite, many(t, 100), "the promise of a healthy node", func() func(*schedtest.Cycle) error {
 		fitsSince, tried := map[string]time.Time{}, map[string]bool{}
 		return func(c *schedtest.Cycle) error {
 			for _, b := range c.Binds {
@@ -107,7 +107,7 @@ func TestAJobThatNeverRunsEvictsEverLessOften(t *testing.T) {
 	}
 	suite := r.suite(t, 0, 0)
 	suite.Histories = failing(g, 6*time.Hour, script.FailBinds{Job: doomed})
-	play(t, suite, scaled(30), "the bound on evictions for a job that never runs", func() func(*schedtest.Cycle) error {
+	play(t, suite, many(t, 30), "the bound on evictions for a job that never runs", func() func(*schedtest.Cycle) error {
 		evictions := 0
 		return func(c *schedtest.Cycle) error {
 			if slices.ContainsFunc(c.Plan.Evictions, func(e scheduler.Eviction) bool { return e.For == doomed }) {

@@ -219,7 +219,7 @@ func TestThePluginsPassWithoutTheirFaults(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			suite := plantedSuite(name, "")
-			suite.Runs = scaled(100)
+			suite.Runs = many(t, 100)
 			assert.Positive(t, schedtest.Check(t, suite).Reasons[name])
 		})
 	}

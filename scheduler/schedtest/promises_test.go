@@ -153,7 +153,7 @@ func TestRightPluginsPass(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			schedtest.Check(t, schedtest.Suite{Options: plugin.options, Runs: scaled(60)})
+			schedtest.Check(t, schedtest.Suite{Options: plugin.options, Runs: many(t, 60)})
 		})
 	}
 }
@@ -189,7 +189,7 @@ func TestGeneralHooks(t *testing.T) {
 		})
 	})
 	closing := rapid.Map(rapid.SampledFrom([]string{"", "n0", "n1"}), func(node string) script.Step { return script.Notify("subject", node) })
-	coverage := schedtest.Check(t, schedtest.Suite{Options: plugin.options, Histories: schedtest.Generators{Steps: closing}.Histories(), Runs: scaled(120)})
+	coverage := schedtest.Check(t, schedtest.Suite{Options: plugin.options, Histories: schedtest.Generators{Steps: closing}.Histories(), Runs: many(t, 120)})
 	for _, code := range []string{"unlucky", "third", "too-many"} {
 		assert.Positive(t, coverage.Reasons[code], code)
 	}

@@ -84,7 +84,7 @@ func moments(t *testing.T, histories int, check func(moment)) {
 			j.Annotations = map[string]string{runtimeKey: rapid.SampledFrom([]string{"2m", "3m", "10m"}).Draw(t, "runtime")}
 		},
 	}.FixedDemand()
-	for seed := range seeds(t, scaled(histories), 1) {
+	for seed := range seeds(t, many(t, histories), 1) {
 		history := cases.Example(seed)
 		history.Config, history.Steps = referenceConfig(t, "bare"), history.Steps[:len(history.Steps)-1]
 		check(moment{t: t, suite: suite, history: history}.then())

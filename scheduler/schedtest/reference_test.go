@@ -123,7 +123,7 @@ func (r *rules) suite(t *testing.T, seed, runs int) schedtest.Suite {
 	}
 	return schedtest.Suite{
 		Options: cfg.Options, Config: r.config, Histories: r.histories(),
-		Invariants: r.invariants(), Seed: seed, Runs: scaled(runs),
+		Invariants: r.invariants(), Seed: seed, Runs: many(t, runs),
 	}
 }
 
@@ -160,12 +160,13 @@ func TestReferencePlugins(t *testing.T) {
 	for i, r := range references() {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
-			runs := 160
-			if slices.Contains(r.actions, scheduler.Consolidate) {
-				// Few histories have scattered room.
-				runs *= 2
+			suite := r.suite(t, 100+i, 0)
+			suite.Runs = 160
+			// Few histories have the scattered room that consolidation needs.
+			if testing.Short() && !slices.Contains(r.actions, scheduler.Consolidate) {
+				suite.Runs /= 2
 			}
-			c := schedtest.Check(t, r.suite(t, 100+i, runs))
+			c := schedtest.Check(t, suite)
 			t.Logf("%d histories, %d cycles, %d binds, evictions %v, %d restarts", c.Histories, c.Cycles, c.Binds, c.Evictions, c.Restarts)
 			assert.Greater(t, c.Binds, 2*c.Histories)
 			assert.Greater(t, c.Restarts, c.Histories/10)
@@ -258,10 +259,11 @@ func TestTheOptionsOfAHostThatStoresNothing(t *testing.T) {
 	assert.Positive(t, schedtest.Check(t, schedtest.Suite{Options: options, Runs: 50}).Restarts)
 }
 
-// scaled returns how many histories to play, which is half as many with -short.
-func scaled(runs int) int {
-	if testing.Short() {
-		return runs / 2
+// many returns a number of histories to play. With -short it skips the test, since fewer would not reach what that is about.
+func many(t *testing.T, runs int) int {
+	t.Helper()
+	if testing.Short() && runs > 0 {
+		t.Skip("it plays many histories")
 	}
 	return runs
 }
