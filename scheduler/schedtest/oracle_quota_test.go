@@ -33,7 +33,7 @@ type memo struct {
 
 func quotasOf(b *schedtest.Books) quotas {
 	q := quotas{b, &memo{books: b, entitled: map[string]map[string]int64{}, wants: map[string]bool{}}, 1}
-	if slices.ContainsFunc(b.Tasks, func(t schedtest.Task) bool { return len(t.Share) > 0 }) {
+	if slices.ContainsFunc(b.Tasks, func(t schedtest.Task) bool { return len(t.Share) > 0 && t.Phase != cache.Finished }) {
 		q.perGPU = berth.WholeDevice
 	}
 	return q

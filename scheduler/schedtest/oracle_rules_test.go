@@ -48,7 +48,7 @@ func (r *rules) quickInvariants() []schedtest.Invariant {
 		{Rule: "the rules of admission", Check: r.checkAdmission},
 		{Rule: "the proportional filter", Check: r.checkProportional},
 		{Rule: "the rules of eviction between quotas", Check: r.checkEntitlement},
-		{Rule: "the promise of a preview", Check: checkPreview},
+		{Rule: "the promise of a preview", Check: r.checkPreview},
 		{Rule: "the rules of drains", Check: r.checkDrained},
 		{Rule: "the rules of requeue", Check: r.checkRequeue},
 		{Rule: "the release of short gangs", Check: r.checkRelease},

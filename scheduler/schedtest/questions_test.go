@@ -21,7 +21,7 @@ import (
 // The operator's questions. Each test asks at the end of a history, and then plays on to see whether the answer comes true.
 
 // checkPreview holds that a preview is the next plan, unless the job's coming lets another act too.
-func checkPreview(c *schedtest.Cycle) error {
+func (r *rules) checkPreview(c *schedtest.Cycle) error {
 	if c.Preview == nil {
 		return nil
 	}
@@ -29,6 +29,10 @@ func checkPreview(c *schedtest.Cycle) error {
 	planned := acts(c.Plan.Binds, c.Plan.Nominations, c.Plan.Evictions)
 	alone := len(started(c, c.Previewed)) == len(c.Plan.Binds)+len(c.Plan.Nominations) &&
 		all(c.Plan.Evictions, func(e scheduler.Eviction) bool { return e.For == c.Previewed })
+	if minimum := c.Before.Missing(c.Previewed); (r.reservation || r.cooldown) && len(c.Preview.Binds) > minimum && len(c.Plan.Binds) >= minimum {
+		// Those plugins judge its extras as if its minimum had not started.
+		foreseen, planned = foreseen[:minimum], planned[:minimum]
+	}
 	if alone && !slices.Equal(foreseen, planned) {
 		return fmt.Errorf("the preview of job %s is %v, and the plan is %v", c.Previewed, foreseen, planned)
 	}
