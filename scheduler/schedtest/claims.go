@@ -151,14 +151,29 @@ func (a *audit) mayLose(claim *Task) bool {
 	if j.shaken || a.Before.timedOut(j.Name, a.Now, a.ClaimTimeout) || a.refused(j.Name) {
 		return true
 	}
+	// A victim, or another claim that has gone, may be what this one was near or what kept its spread even.
+	own := a.Before.relations(claim)
+	leans := len(own.near)+len(own.spread) > 0
+	if leans && a.dropsClaimBesides(j.Name) {
+		return true
+	}
 	return slices.ContainsFunc(a.acts, func(x act) bool {
 		other := a.Before.Job(x.Job)
 		if x.to == cache.Leaving {
-			// The victim may be what the claim was near, or kept its spread even.
-			own := a.Before.relations(claim)
-			return x.Job == j.Name || len(own.near)+len(own.spread) > 0
+			return x.Job == j.Name || leans
 		}
 		return other != nil && other.Priority > j.Priority && (a.Before.Missing(x.Job) > 0 || a.did(x.Job, cache.Leaving))
+	})
+}
+
+// dropsClaimBesides reports whether the cycle has dropped a claim of any other job.
+func (a *audit) dropsClaimBesides(job string) bool {
+	return slices.ContainsFunc(a.Before.Tasks, func(t Task) bool {
+		if t.Phase != cache.Claimed || t.Job == job {
+			return false
+		}
+		stored, _ := a.storedClaim(t.Job, t.token)
+		return stored == nil
 	})
 }
 

@@ -217,6 +217,10 @@ func (r *rules) checkOrder(c *schedtest.Cycle) error {
 		return nil
 	}
 	first := q.Job(c.Binds[0].Job)
+	if first.RestartTogether {
+		// Its room may have been held since the last cycle.
+		return nil
+	}
 	for _, j := range c.After.Jobs {
 		if j.Quota == first.Quota && j.Priority > first.Priority && !j.BackoffUntil.After(c.Now) && !j.Halted() && (q.Missing(j.Name) > 0 || q.Missing(first.Name) <= 0) &&
 			!r.mayBeHeld(q.Books, c, j.Name) && r.trial(q, c.Now, j.Name).starts(nil) {

@@ -1,0 +1,35 @@
+about: a claim goes with the claim that kept its spread even
+config: {actions: "allocate, reclaim, preempt", tiers: [{plugins: [{name: elasticquota, arguments: {history: 5m}}, {name: drf}]}]}
+steps:
+  - {setNode: {name: n0, resources: {gpu: 1}}}
+  - {setNode: {name: n2, resources: {gpu: 1}}}
+  - {setNode: {name: n3, resources: {cpu: 4, gpu: 3}, labels: {rack: r1}}}
+  - {setNode: {name: n4, resources: {gpu: 4}, labels: {rack: r0}}}
+  - {setQuota: {name: q0}}
+  - {setQuota: {name: q1}}
+  - {setJob: {name: j0, quota: q1, groups: [{tasks: 0, resources: {gpu: 1}}, {name: b, tasks: 0, resources: {gpu: 1}}]}}
+  - {setTask: {job: j0, id: t0}}
+  - {setTask: {job: j0, id: t1, group: b}}
+  - {setTask: {job: j0, id: t2}}
+  - {setJob: {name: j1, groups: [{resources: {gpu: 1}}, {name: b, tasks: 4, resources: {gpu: 1}}]}}
+  - {setJob: {name: j5, quota: q1, groups: [{spread: [{key: rack, selector: [{key: app, operator: In, values: [db]}]}]}, {name: b, resources: {cpu: 1, gpu: 1}}], labels: {app: db}}}
+  - {setJob: {name: j6, quota: q0, tasks: 0, resources: {gpu: 1}}}
+  - {setTask: {job: j6, id: t0}}
+  - {setTask: {job: j6, id: t1}}
+  - {cycle: {silent: true}}
+  - {setQuota: {name: q1, min: {gpu: 6}}}
+  - {cycle: {}}
+  - {setJob: {name: j7, quota: q0, priority: 1, groups: [{name: b, resources: {cpu: 1, gpu: 1}}]}}
+  - {report: {outcome: bind-failed, all: true, late: true}}
+  - {report: {outcome: exited, stopping: true}}
+  - {cycle: {silent: true}}
+  - {report: {outcome: bind-failed, pick: 1}}
+  - {setJob: {name: j9, quota: q1, resources: {cpu: 1, gpu: 1}}}
+  - {report: {outcome: finished, pick: 5}}
+  - {cycle: {}}
+  - {setJob: {name: j10, quota: q0, priority: 2, resources: {cpu: 1, gpu: 1}, labels: {app: db}}}
+  - {report: {outcome: exited, stopping: true}}
+  - {setJob: {name: j14, resources: {gpu: 1}, labels: {app: db}}}
+  - {cycle: {silent: true}}
+  - {report: {outcome: eviction-failed, all: true}}
+  - {cycle: {}}
