@@ -52,6 +52,25 @@ func TestProtectedVictimsCostNothingUntilOneExpires(t *testing.T) {
 	require.Equal(t, []string{"low-0"}, evicted(h.after(50*time.Minute)))
 }
 
+func TestAGangSleepsUntilThereMayBeRoomForAllOfIt(t *testing.T) {
+	h := newHost(t, scheduler.WithPlugins(plugins.Default()...))
+	for i := range 20 {
+		h.node(fmt.Sprint("n", i), 1)
+		h.submit(job(fmt.Sprint("single-", i), 0, 1, 1))
+	}
+	running := h.cycle().Binds
+	h.submit(job("gang", 0, 10, 1))
+	h.cycle()
+	before := h.metric("attempts_total")
+	for _, b := range running[:9] {
+		h.report(b.Report(scheduler.Finished))
+		require.Empty(t, h.cycle().Binds)
+	}
+	require.Equal(t, before, h.metric("attempts_total"))
+	h.report(running[9].Report(scheduler.Finished))
+	require.Len(t, h.cycle().Binds, 10)
+}
+
 func TestAWorkLimitSplitsACycleAndKeepsItsOrder(t *testing.T) {
 	run := func(limit int) (binds []string, cycles int) {
 		h := newHost(t, scheduler.WithPlugins(plugins.Default()...), scheduler.WithWorkLimit(limit))

@@ -37,12 +37,13 @@ func (p *Plugin) admit(s *scheduler.Session, r scheduler.Request) scheduler.Verd
 	if v := books.sparesUnlent(r); !v.Allowed() || !r.Displaces() {
 		return v
 	}
-	if v := books.sparesOwedClaims(r); !v.Allowed() {
-		return v
-	}
 	// Nobody displaces others in order to borrow.
 	q := r.Job().Quota()
-	return p.mustNotBorrow(s, books, r, func(a amount) bool { return a.value > r.Freed(a.resource) && !books.mayHold(q, a) })
+	borrows := func(a amount) bool { return a.value > r.Freed(a.resource) && !books.mayHold(q, a) }
+	if v := p.mustNotBorrow(s, books, r, borrows); !v.Allowed() {
+		return v
+	}
+	return books.sparesOwedClaims(r)
 }
 
 // overLimit is a refusal that only less usage inside a quota, or a change of it, can end.

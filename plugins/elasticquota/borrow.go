@@ -51,7 +51,7 @@ func (l *ledger) sparesOwedClaims(r scheduler.Request) scheduler.Verdict {
 	q := r.Job().Quota()
 	for _, rival := range r.Outranked() {
 		other := rival.Quota()
-		if other != q && l.owed(other, q, needed(rival)) && !l.owed(q, other, amounts(r)) {
+		if other != q && !l.owed(q, other, amounts(r)) && l.owed(other, q, l.needsOf(rival)) {
 			return borrowRefusal.AboutQuota(q).Because(fmt.Sprintf("it would take the claim of job %q, which is within its guarantee", rival.Name()))
 		}
 	}

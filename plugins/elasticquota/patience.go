@@ -56,14 +56,7 @@ func (l *ledger) beyondGuarantee(j cache.Job) bool {
 		// It has a choice of tasks, and may be owed with another.
 		return false
 	}
-	l.needs = sum(l.needs[:0], j.Needed())
-	amounts := func(yield func(cache.Resource, int64) bool) {
-		for _, a := range l.needs {
-			if !yield(a.resource, a.value) {
-				return
-			}
-		}
-	}
+	amounts := l.needsOf(j)
 	promised := false
 	for r := range amounts {
 		_, named := l.guarantee(top(j.Quota()), r)

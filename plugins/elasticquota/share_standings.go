@@ -2,7 +2,6 @@ package elasticquota
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/scheduler"
@@ -13,13 +12,13 @@ import (
 // on no victim of the job's own. No job is owed against its own quota, or in a scheduler without this plugin.
 func Owed(s *scheduler.Session, job cache.Job, against cache.Quota) bool {
 	p, ok := scheduler.PluginOf[*Plugin](s)
-	return ok && job.Quota() != against && p.ledger(s).owed(job.Quota(), against, needed(job))
+	return ok && job.Quota() != against && p.ledger(s).owed(job.Quota(), against, p.ledger(s).needsOf(job))
 }
 
 // Guaranteed is [Owed] against every other quota, by the guarantee of the job's own.
 func Guaranteed(s *scheduler.Session, job cache.Job) bool {
 	p, ok := scheduler.PluginOf[*Plugin](s)
-	return ok && p.ledger(s).guarantees(job.Quota(), needed(job))
+	return ok && p.ledger(s).guarantees(job.Quota(), p.ledger(s).needsOf(job))
 }
 
 // Borrows tells another plugin whether a job's next start would take its
@@ -30,7 +29,7 @@ func Borrows(s *scheduler.Session, job cache.Job) bool {
 		return false
 	}
 	books, q := p.ledger(s), job.Quota()
-	for r, amount := range needed(job) {
+	for r, amount := range books.needsOf(job) {
 		if !books.entitledTo(q, r, committed(q, r)+amount) {
 			return true
 		}
@@ -38,25 +37,16 @@ func Borrows(s *scheduler.Session, job cache.Job) bool {
 	return false
 }
 
-// needed yields the exact total of each resource that a job's next start takes.
-func needed(job cache.Job) iter.Seq2[cache.Resource, int64] {
-	return func(yield func(cache.Resource, int64) bool) {
-		tasks := job.Needed()
-		seen := make([]cache.Resource, 0, 8)
-		for i, task := range tasks {
-			for r := range task.Shape().Requests() {
-				if slices.Contains(seen, r) {
-					continue
-				}
-				seen = append(seen, r)
-				var total int64
-				for _, later := range tasks[i:] {
-					total += later.Shape().Request(r.Exact())
-				}
-				if !yield(r.Exact(), total) {
-					return
-				}
-			}
+// needsOf yields the exact total of each resource that a job's next start takes. It is good until the next call.
+func (l *ledger) needsOf(job cache.Job) iter.Seq2[cache.Resource, int64] {
+	l.needs = sum(l.needs[:0], job.Needed())
+	return l.eachNeed
+}
+
+func (l *ledger) eachNeed(yield func(cache.Resource, int64) bool) {
+	for _, a := range l.needs {
+		if !yield(a.resource, a.value) {
+			return
 		}
 	}
 }

@@ -2,6 +2,7 @@ package evict
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -62,6 +63,7 @@ func (s *search) makeRoom() (placed []hook.Assignment, ok bool) {
 			n = s.clearCheapest(t)
 		}
 		if n == nil {
+			s.ask.Found.NoteRoomFor(i)
 			return nil, false
 		}
 		placed = append(placed, hook.Assignment{Task: t, Node: n})
@@ -109,11 +111,11 @@ func (s *search) clearCheapest(t *store.Task) *store.Node {
 // checkBounds prices the nodes that their bounds ruled out, free of charge. If
 // one is cheaper, a bound is wrong, and the plans with and without shortcuts differ.
 func (s *search) checkBounds(t *store.Task, best option) option {
-	kept, setRefused := s.proof, s.setRefused
+	kept, setRefused, illegal := s.proof, s.setRefused, maps.Clone(s.illegal)
 	for _, e := range s.frontier.unpriced() {
 		best = s.cheaper(best, s.optionOn(e, t))
 	}
-	s.proof, s.setRefused = kept, setRefused
+	s.proof, s.setRefused, s.illegal = kept, setRefused, illegal
 	return best
 }
 

@@ -32,6 +32,8 @@ type Failure struct {
 	Closed bool
 	// Relieved says that some victims would get the job admitted.
 	Relieved bool
+	// Doubted says that a greedy pass failed, and may have made room for fewer tasks than other victims would.
+	Doubted bool
 	// Recent says that the plan in hand protects a candidate.
 	Recent bool
 	// Circle says that the circle rule protects one.

@@ -31,7 +31,7 @@ func (s *search) cheapestScope(domains []*store.Domain) (best draft, doubtful []
 		s.ask.Scope = sc.nodes
 		d := s.quick()
 		if !d.found() && !s.proof.greedyIsComplete() {
-			sc.doubts = s.proof.doubts
+			sc.doubts, s.failure.Doubted = s.proof.doubts, true
 			doubtful = append(doubtful, sc)
 		}
 		best = cheaperDraft(best, d)

@@ -155,6 +155,7 @@ func (p *Placer) putEach(a *Ask, tasks []*store.Task) bool {
 	for _, t := range tasks {
 		n := p.Best(a, t, a.View)
 		if n == nil {
+			a.Found.NoteRoomFor(len(p.placed))
 			p.takeCensus(a, t)
 			return false
 		}
@@ -243,6 +244,7 @@ func (p *Placer) totalRoom(a *Ask) bool {
 		}
 		// The room for a share is the most on one device, which does not add up.
 		if room < want.Value && want.Resource.Whole == nil {
+			a.Found.NoteRoomFor(int(room / max(want.Value/int64(len(a.Tasks)), 1)))
 			return false
 		}
 	}

@@ -32,6 +32,9 @@ type Findings struct {
 	Personal bool
 	// Offered says that a plugin offered sets of nodes, which any change may alter.
 	Offered bool
+	// Counted says that room alone decides how many of the tasks fit. No search then had room for more than MostPlaced.
+	Counted    bool
+	MostPlaced int
 	// Until, unless zero, is when one of the core's own constraints eases by itself.
 	Until time.Time
 
@@ -41,3 +44,6 @@ type Findings struct {
 
 // Reset empties the findings, keeping their memory.
 func (f *Findings) Reset() { *f = Findings{RefusedOn: store.Reuse(f.RefusedOn)} }
+
+// NoteRoomFor records that a search failed with room for so many tasks at most.
+func (f *Findings) NoteRoomFor(tasks int) { f.MostPlaced = max(f.MostPlaced, tasks) }

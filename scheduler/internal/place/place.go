@@ -216,6 +216,7 @@ func (p *Placer) admit(a *Ask) bool {
 func (p *Placer) Note(a *Ask) {
 	a.Found.Admitted = true
 	a.Found.Unlike = a.Unlike()
+	a.Found.Counted = len(a.Parts) == 1 && !a.ruled && !a.wary && len(a.Hooks.NodeSets) == 0
 	a.Found.Filtered = len(p.hooks.CachedFilters) > 0 && p.Filtered(a)
 }
 

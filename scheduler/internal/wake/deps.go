@@ -66,6 +66,8 @@ type Deps struct {
 	// Shapes are those of the tasks that lacked room, and Actions those whose victims' room counts for them.
 	Shapes  []*store.Shape
 	Actions solve.Actions
+	// Lacking is for how many more tasks there must be room before that matters.
+	Lacking int
 	// Idle is what the whole cluster must have idle before any node's room matters.
 	Idle []store.Amount
 	// RefusedOn are the nodes that had room, where a filter refused. Room there is for its plugin to speak of.
@@ -112,6 +114,10 @@ func (d *Deps) addNodes(f *solve.Failure, now time.Time) {
 	d.wakeIf(found.Filtered, AnyRoom)
 	d.RefusedOn = found.RefusedOn
 
+	if found.Counted && !f.Claimant {
+		d.Lacking = f.Need - found.MostPlaced
+	}
+
 	// A nominated job can only act by starting now.
 	if f.Claimant && len(f.Parts) == 1 {
 		d.Idle = times(f.Parts[0].Shape, f.Need)
@@ -128,6 +134,9 @@ func (d *Deps) addNodes(f *solve.Failure, now time.Time) {
 
 // addSearch adds what a search for victims depended on. If anywhere, victims on any node could help.
 func (d *Deps) addSearch(search *evict.Failure, anywhere bool, now time.Time) {
+	if search.Doubted {
+		d.Lacking = 0
+	}
 	d.wakeIf(search.Gangs, Gangs)
 	d.wakeIf(search.Gangs && anywhere, GangsAnywhere)
 	d.Personal = d.Personal || search.Circle

@@ -75,7 +75,7 @@ func Park[K comparable](x *Index, q *queue.Queue[*store.Job, K], t queue.Ticket,
 	if d.Gated {
 		state = queue.Gated
 	}
-	s := &sleeper{index: x, shapes: d.Shapes, actions: d.Actions, idle: d.Idle, refusedOn: setOf(d.RefusedOn)}
+	s := &sleeper{index: x, shapes: d.Shapes, actions: d.Actions, lacking: int64(d.Lacking), idle: d.Idle, refusedOn: setOf(d.RefusedOn)}
 	s.class = q.Park(t, state, d.Until, s)
 	if d.Changes.Has(MoreRoom) && !d.Changes.Has(AnyRoom) && !d.Changes.Has(AnyNode) && !d.Changes.Has(Anything) {
 		x.awaitRoom(s)

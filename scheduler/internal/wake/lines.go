@@ -13,10 +13,14 @@ const nowhere = -1
 // lines wakes the classes that wait for room one at a time, each just before its
 // turn. Most freed room goes to the first, and the others then sleep on at no cost.
 //
-// Invariant: a class that could use a gain since its last attempt is in the heap of an open line that has that node.
+// Invariant: a class that could use a gain since its last attempt is in the heap of an open line
+// that has that node, or has taken the gain's room off what it lacks.
 type lines struct {
 	reacher *reacher
 	compare func(a, b *store.Job) int
+
+	// gains counts those so far.
+	gains uint64
 
 	byKey map[lineKey]*line
 	all   []*line
@@ -53,6 +57,7 @@ type line struct {
 // A gain is a node with more room, and the line's reach there as of a version.
 type gain struct {
 	node    *store.Node
+	number  uint64
 	version uint64
 	reach   store.Room
 }
@@ -74,7 +79,7 @@ func (ls *lines) add(s *sleeper) {
 		l = &line{key: key, floor: slices.Clone(s.shapes[0].Request), inAll: len(ls.all), inOpen: nowhere}
 		ls.byKey[key], ls.all = l, append(ls.all, l)
 	}
-	s.line = l
+	s.line, s.heard = l, ls.gains
 	l.lowerFloor(s)
 	if len(l.gains) == 0 {
 		ls.sleeperOrder.Push(&l.heap, s)
@@ -170,6 +175,7 @@ func (ls *lines) recall(l *line) {
 
 // gain opens the lines within whose reach a node may now have room.
 func (ls *lines) gain(n *store.Node) {
+	ls.gains++
 	for _, l := range ls.all {
 		if l.left > len(l.heap) && len(l.passed) == 0 {
 			l.raiseFloor()
@@ -182,7 +188,7 @@ func (ls *lines) gain(n *store.Node) {
 			i = len(l.gains)
 			l.gains = slices.Grow(l.gains, 1)[:i+1]
 		}
-		l.gains[i].node = n
+		l.gains[i].node, l.gains[i].number = n, ls.gains
 		if ls.measure(l, &l.gains[i]) {
 			ls.reorder(l, func() { ls.recall(l) })
 		} else {
@@ -245,9 +251,18 @@ func (ls *lines) hasUse(l *line, s *sleeper) bool {
 		g := &l.gains[i]
 		if g.version != g.node.Version && !ls.measure(l, g) {
 			l.dropGain(i)
-		} else if s.fitsIn(g.node, g.reach) && ls.reacher.enoughIdle(s) {
+		} else if s.fitsIn(g.node, g.reach) && ls.reacher.enoughIdle(s) && s.madeUpBy(g) {
 			return true
 		}
 	}
+	s.heard = ls.gains
 	return false
+}
+
+// madeUpBy takes a gain's room off what a class lacks, and reports whether all its tasks may fit by now.
+func (s *sleeper) madeUpBy(g *gain) bool {
+	if g.number > s.heard {
+		s.lacking -= g.reach.Slots(s.shapes[0])
+	}
+	return s.lacking <= 0
 }

@@ -18,6 +18,9 @@ type sleeper struct {
 	actions   solve.Actions
 	idle      []store.Amount
 	refusedOn nodeSet
+	// lacking falls by the tasks that each gain has room for, and heard is the number of the last gain that it has.
+	lacking int64
+	heard   uint64
 	// claimant is the class's one job, if that has claims.
 	claimant *store.Job
 	// line, unless nil, has the class at inLine, in its heap or among those that it has passed.
