@@ -178,3 +178,6 @@ func (j *Job) Tasks() iter.Seq[*Task] {
 		}
 	}
 }
+
+// OneShape reports whether all of the job's placed tasks are sure to have the same shape.
+func (j *Job) OneShape() bool { return len(j.Groups) == 1 && !j.reshaped && j.Presence == Set }

@@ -37,7 +37,7 @@ func (s *search) boundOn(n *store.Node, shape *store.Shape) (cost, bool) {
 	if crowded(s.store, n) {
 		return crowdedBound, couldHold(n, shape)
 	}
-	bound, ok := s.bounder.bound(n, shape, s.rule, s.inReach, s.store.Now.UnixMilli())
+	bound, ok := s.bounder.bound(n, shape, s.rule, s.inPlay, s.store.Now.UnixMilli())
 	bound.lost = max(bound.lost, 0)
 	return bound, ok
 }

@@ -37,7 +37,7 @@ func (c *clearing) firstAlone() option {
 		return option{}
 	}
 	c.candidates = append(c.candidates[:0], first)
-	if !c.narrow(c.allowed) || !c.narrow(c.mayGoNext) {
+	if !c.narrow(c.mayGoNext) || !c.narrow(c.allowed) {
 		return option{}
 	}
 	// If it fails, the search of all the candidates meets the same refusal.

@@ -26,7 +26,8 @@ func cheaperDraft(a, b draft) draft {
 // draft makes a plan of the victims that find takes, and leaves the trial as it was.
 func (s *search) draft(find func() ([]hook.Assignment, bool)) draft {
 	defer s.undo(s.mark())
-	s.illegal, s.settled = emptied(s.illegal), s.lead.victims
+	defer s.rulings.forget()
+	s.settled = s.lead.victims
 	placed, ok := find()
 	if !ok {
 		return draft{}

@@ -16,7 +16,11 @@ type entry struct {
 	// stamp tells a node's latest entry from older ones. priced says that the cost is that of victims that were found.
 	stamp  uint64
 	priced bool
+	// victims counts those that had been taken when a pool with a limit had its say on the bound. It is [timeless] for other entries.
+	victims int
 }
+
+const timeless = -1
 
 func (e entry) before(other entry) bool {
 	if c := e.cost.compare(other.cost); c != 0 {
@@ -73,7 +77,7 @@ func (f *frontier) open(s *search, t *store.Task) {
 		f.chooseFeed()
 	}
 	for n, floor := range s.refusedForCulprits(t) {
-		f.enter(n, floor, true)
+		f.enter(entry{cost: floor, node: n, victims: timeless}, true)
 	}
 	if s.placer.HasSoft(s.ask) {
 		f.weigh(t)
@@ -148,16 +152,23 @@ func (f *frontier) close() {
 
 // meet works out a node's bound as it is now.
 func (f *frontier) meet(n *store.Node) {
-	bound, ok := f.search.boundOn(n, f.shape)
-	f.enter(n, bound, ok)
+	s := f.search
+	bound, ok := s.boundOn(n, f.shape)
+	e := entry{cost: bound, node: n, victims: timeless}
+	if s.pool.MayTake != nil {
+		e.victims = len(s.ask.Victims)
+	}
+	f.enter(e, ok)
 }
 
 // enter replaces what is known of a node: with a bound if it is of use, or else with nothing.
-func (f *frontier) enter(n *store.Node, bound cost, useful bool) {
+func (f *frontier) enter(e entry, useful bool) {
+	n := e.node
 	f.clock++
 	f.stamps[n.Slot] = f.clock
 	if useful && f.search.ask.Scope.Has(n) && !slices.Contains(f.barred, n) {
-		byCost.Push(&f.heap, entry{cost: bound, name: n.Name, node: n, stamp: f.clock})
+		e.name, e.stamp = n.Name, f.clock
+		byCost.Push(&f.heap, e)
 	}
 }
 
@@ -175,7 +186,10 @@ func (f *frontier) next(promising func(entry) bool) (entry, bool) {
 			if !promising(f.heap[0]) {
 				return entry{}, false
 			}
-			return byCost.Remove(&f.heap, 0), true
+			if e := byCost.Remove(&f.heap, 0); !f.raise(e) {
+				return e, true
+			}
+			continue
 		}
 		if !more || !promising(floor) {
 			return entry{}, false
@@ -189,6 +203,18 @@ func (f *frontier) next(promising func(entry) bool) (entry, bool) {
 			f.switchToIndex()
 		}
 	}
+}
+
+// raise works out a bound again if later victims may have used up the pool's limit, and reports whether it did.
+func (f *frontier) raise(e entry) bool {
+	s := f.search
+	if e.priced || e.victims == timeless || e.victims == len(s.ask.Victims) {
+		return false
+	}
+	bound, ok := s.boundOn(e.node, f.shape)
+	bound.dislike = e.cost.dislike
+	f.enter(entry{cost: bound, node: e.node, victims: len(s.ask.Victims)}, ok)
+	return true
 }
 
 // priced keeps what a node's victims cost for the next task. More victims elsewhere
@@ -246,4 +272,9 @@ func (w *walk) first() (entry, bool) {
 	return entry{cost: cost{importance: s.rule.importance(t.Job), count: 1, lost: ranFor(t, s.store.Now)}, node: t.Node}, true
 }
 
-func (w *walk) advance() { w.merge.advance() }
+func (w *walk) advance() {
+	w.merge.advance()
+	if w.search.pool.MayTake != nil {
+		w.merge.skip(w.search.mayGoNext)
+	}
+}

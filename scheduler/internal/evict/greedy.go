@@ -2,7 +2,6 @@ package evict
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ func (s *search) greedy() ([]hook.Assignment, bool) {
 	for i := range s.ask.Choices() {
 		start := s.mark()
 		s.ask.Choose(i)
-		s.illegal = emptied(s.illegal)
+		s.rulings.forget()
 		if placed, ok := s.pass(); ok {
 			return placed, true
 		}
@@ -64,6 +63,7 @@ func (s *search) makeRoom() (placed []hook.Assignment, ok bool) {
 		}
 		if n == nil {
 			s.ask.Found.NoteRoomFor(i)
+			s.proof.doubt(poolLimit, s.limitInTheWay(t.Shape))
 			return nil, false
 		}
 		placed = append(placed, hook.Assignment{Task: t, Node: n})
@@ -111,11 +111,11 @@ func (s *search) clearCheapest(t *store.Task) *store.Node {
 // checkBounds prices the nodes that their bounds ruled out, free of charge. If
 // one is cheaper, a bound is wrong, and the plans with and without shortcuts differ.
 func (s *search) checkBounds(t *store.Task, best option) option {
-	kept, setRefused, illegal := s.proof, s.setRefused, maps.Clone(s.illegal)
+	kept, setRefused := s.proof, s.setRefused
 	for _, e := range s.frontier.unpriced() {
 		best = s.cheaper(best, s.optionOn(e, t))
 	}
-	s.proof, s.setRefused, s.illegal = kept, setRefused, illegal
+	s.proof, s.setRefused = kept, setRefused
 	return best
 }
 

@@ -34,7 +34,7 @@ func (s *search) optionOn(e entry, t *store.Task) option {
 	// A copy, since a filter's what-ifs reorder the node's own list.
 	s.candidates = append(s.candidates[:0], e.node.Tasks...)
 	// Plugins are asked only about victims that could make room.
-	if !c.narrow(s.inReach) || !c.narrow(s.allowed) || !c.narrow(s.mayGoNext) {
+	if !c.narrow(s.inPlay) || !c.narrow(s.allowed) {
 		return option{}
 	}
 	slices.SortFunc(c.candidates, s.compare)

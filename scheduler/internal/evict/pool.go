@@ -50,6 +50,7 @@ func (s *search) hasCandidates() bool {
 
 func (s *search) enter(pool *hook.Pool) {
 	s.pool, s.quotas, s.mayGoWhole = pool, emptied(s.quotas), emptied(s.mayGoWhole)
+	s.rulings.forget()
 	for _, q := range pool.Quotas {
 		s.quotas[q] = true
 	}

@@ -46,8 +46,7 @@ type memory struct {
 	// unprotected has the victim filters' answers, and mayGoWhole whether all of a gang is allowed.
 	unprotected map[*store.Task]bool
 	mayGoWhole  map[*store.Job]bool
-	// illegal has the gangs that the pool has refused in this pass.
-	illegal map[*store.Job]bool
+	rulings     rulings
 	// movable has, for a rule that moves its victims, whether any node has room for a shape.
 	movable map[*store.Shape]bool
 	// scratch is a room that may be changed.
@@ -67,9 +66,9 @@ func (p *Planner) begin(ask *place.Ask, source Source) *search {
 	return s
 }
 
-func emptied[K comparable](m map[K]bool) map[K]bool {
+func emptied[K comparable, V any](m map[K]V) map[K]V {
 	if m == nil || len(m) > 64 {
-		return map[K]bool{}
+		return map[K]V{}
 	}
 	clear(m)
 	return m
@@ -152,18 +151,17 @@ func (s *search) thorough() draft {
 	if !s.roomEnough() {
 		return draft{}
 	}
-	candidates := s.allowedInOrder()
 	if s.proof.doubts&relatedTasks != 0 {
-		if d := s.draft(func() ([]hook.Assignment, bool) { return s.sweep(candidates) }); d.found() {
+		if d := s.draft(func() ([]hook.Assignment, bool) { return s.sweep(s.allowedInOrder()) }); d.found() {
 			return d
 		}
 	}
-	if s.proof.doubts&poolLimit != 0 && len(candidates) > fewVictims {
+	if s.proof.doubts&poolLimit != 0 && len(s.eachAlone(fewVictims+1)) > fewVictims {
 		d := s.elsewhere()
 		s.proof.ranOut = s.proof.ranOut || !d.found()
 		return d
 	}
-	return s.draft(func() ([]hook.Assignment, bool) { return s.trySets(candidates) })
+	return s.draft(func() ([]hook.Assignment, bool) { return s.trySets(s.allowedInOrder()) })
 }
 
 // fit places the ask with the victims so far gone.

@@ -1,6 +1,7 @@
 package evict
 
 import (
+	"math"
 	"slices"
 
 	"github.com/berth/berth/internal/store"
@@ -15,10 +16,16 @@ const (
 )
 
 // roomEnough reports whether, by capacity and the rules between tasks, the job could fit with every allowed victim gone.
+// A small part of a large pool is often enough to show that.
 func (s *search) roomEnough() bool {
+	part := fewVictims + 16*s.ask.Need
+	some := s.eachAlone(part)
+	return s.roomWithout(some) || len(some) == part && s.roomWithout(s.eachAlone(math.MaxInt))
+}
+
+func (s *search) roomWithout(victims []*store.Task) bool {
 	defer s.undo(s.mark())
-	s.illegal = emptied(s.illegal)
-	for _, t := range s.eachAlone() {
+	for _, t := range victims {
 		s.leave(t)
 	}
 	if len(s.ask.Victims) == 0 {
@@ -66,24 +73,26 @@ func (s *search) claimedRoom(r *store.Resource) int64 {
 	return 0
 }
 
-// eachAlone returns the tasks that could help, and would be legal as the first victim.
-func (s *search) eachAlone() (tasks []*store.Task) {
+// eachAlone returns up to so many of the tasks that could help, and would be legal as the first victim.
+func (s *search) eachAlone(most int) (tasks []*store.Task) {
 	candidates := s.inScope
 	if s.ask.Scope != nil && (s.related() || len(s.hooks.Filters) > 0 || s.hooks.Admit(&s.ask.Request) != nil) {
 		candidates = s.stock.all
 	}
 	for t := range candidates {
-		if s.allowed(t) && s.mayGoNext(t) {
+		if len(tasks) == most {
+			break
+		}
+		if s.mayGoNext(t) && s.allowed(t) {
 			tasks = append(tasks, t)
 		}
 	}
 	return tasks
 }
 
-// allowedInOrder returns the same, with the first victim first.
+// allowedInOrder returns all of them, with the first victim first.
 func (s *search) allowedInOrder() []*store.Task {
-	s.illegal = emptied(s.illegal)
-	tasks := s.eachAlone()
+	tasks := s.eachAlone(math.MaxInt)
 	slices.SortFunc(tasks, s.compare)
 	return tasks
 }

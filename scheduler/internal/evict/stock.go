@@ -111,12 +111,31 @@ func (m *merge) first() *store.Task {
 	return nil
 }
 
-func (m *merge) advance() {
-	rest := trimmed(m.runs[0][:len(m.runs[0])-1])
+func (m *merge) advance() { m.replaceFirst(trimmed(m.runs[0][:len(m.runs[0])-1])) }
+
+func (m *merge) replaceFirst(rest []*store.Task) {
 	if len(rest) == 0 {
 		m.order.Remove(&m.runs, 0)
 		return
 	}
 	m.runs[0] = rest
 	m.order.Fix(m.runs, 0)
+}
+
+// lookAhead is how many tasks of one run are skipped before the runs are put in order again.
+const lookAhead = 64
+
+// skip passes over some of the next tasks that are not to be kept.
+func (m *merge) skip(keep func(*store.Task) bool) {
+	if len(m.runs) == 0 {
+		return
+	}
+	run := m.runs[0]
+	for range lookAhead {
+		if len(run) == 0 || run[len(run)-1].Phase == store.Running && keep(run[len(run)-1]) {
+			break
+		}
+		run = trimmed(run[:len(run)-1])
+	}
+	m.replaceFirst(run)
 }

@@ -7,34 +7,8 @@ import (
 	"github.com/berth/berth/scheduler/internal/hook"
 )
 
-// This file holds victims to the pool's MayTake: each unit must be legal at the moment when
+// This file holds a set of victims to the pool's MayTake: each unit must be legal at the moment when
 // it goes. More victims never make one legal, so no set is ever enumerated for that.
-
-// mayGoNext reports whether the pool would let a task's unit go after the victims so far. If not, it never will.
-func (s *search) mayGoNext(t *store.Task) bool {
-	j := t.Job
-	switch {
-	case s.pool.MayTake == nil:
-		return true
-	case goesAlone(t, s.rule.terms(j)):
-		s.unit = append(s.unit[:0], t)
-	case j.HasExtras:
-		// Its unit is not known until the extras have gone.
-		return true
-	case s.illegal[j]:
-		return false
-	default:
-		s.unit = appendRunning(s.unit[:0], j)
-	}
-	if s.hooks.MayTake(s.pool, s.unit) {
-		return true
-	}
-	if len(s.unit) > 1 {
-		s.illegal[j] = true
-	}
-	s.proof.doubt(poolLimit, len(s.ask.Victims) > s.lead.victims)
-	return false
-}
 
 // orderable reports whether the victims from an index on could go in some order, each
 // unit legal in its turn. A unit that may go last is never better placed earlier,
