@@ -90,6 +90,13 @@ func (s *Store) shape(g *berth.Group, parsed *Parsed) *Shape {
 	return s.hold(shape)
 }
 
+// bare returns the shape that requests the same and says nothing else, which is all that a restart knows of it. It takes no reference.
+func (s *Store) bare(shape *Shape) *Shape {
+	bare := s.shape(&berth.Group{Request: shape.packed.Request(), Share: shape.packed.Share()}, unparsed)
+	s.drop(bare)
+	return bare
+}
+
 func (s *Store) addShares(shape *Shape, shares []entry) {
 	for _, a := range s.intern(shares) {
 		share := s.share(a.Resource)

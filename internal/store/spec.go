@@ -223,7 +223,7 @@ func (s *Store) regroup(j *Job, spec *berth.Job, shapes []*Shape, parsed []*Pars
 			g = &Group{Name: name}
 		}
 		s.describeGroup(j, g, spec, i, shape, parsed[i])
-		surplus = recount(j, g, surplus)
+		surplus = s.recount(j, g, surplus)
 		groups[i] = g
 	}
 	for _, g := range old {
@@ -245,12 +245,14 @@ func (s *Store) clearShape(g *Group) {
 }
 
 // recount gives the group its counted tasks and their shape, and appends those past the count to surplus.
-func recount(j *Job, g *Group, surplus []*Task) []*Task {
+func (s *Store) recount(j *Job, g *Group, surplus []*Task) []*Task {
 	old := g.Tasks
 	g.Tasks, g.waitingFrom = make([]*Task, 0, max(int(g.count), len(old))), 0
 	keep := func(t *Task, wanted bool) {
 		if !t.Phase.Holds() || slices.Equal(t.Shape.Request, g.Shape.Request) {
 			t.Shape = g.Shape
+		} else {
+			t.Shape = s.bare(t.Shape)
 		}
 		j.reshaped = j.reshaped || t.Shape != g.Shape
 		g.Tasks = append(g.Tasks, t)

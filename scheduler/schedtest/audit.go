@@ -291,6 +291,10 @@ func (a *audit) evict(t *Task, x act, followsEviction bool) *Failure {
 	d.Forced = d.Forced || x.Action == scheduler.Requested || x.Action == scheduler.Drain && a.After.overdue(t.Node, a.Now)
 	a.After.leave(t)
 	t.action, t.eviction, t.leftAt = x.Action, x.Attempt, a.Now
+	if a.After.Count(t.Job, cache.Running) == 0 {
+		// Its other tasks may start afresh in this very plan.
+		a.After.Job(t.Job).ShortSince = time.Time{}
+	}
 	return nil
 }
 

@@ -50,7 +50,7 @@ func (b *Books) shakeUnmet() {
 		}
 		t.moving = t.moving || b.Missing(t.Job) <= 0
 		if j := b.Job(t.Job); !j.shaken {
-			j.shaken = b.unmet(t) || b.misplaced(t) != "" || b.unknownDevices(t.Node) || b.outOfSlice(t)
+			j.shaken = b.unmet(t) || b.misplaced(t) != "" || b.scattered(t) || b.unknownDevices(t.Node) || b.outOfSlice(t)
 		}
 	}
 }

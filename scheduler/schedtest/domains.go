@@ -108,6 +108,19 @@ func (b *Books) outOfDomain(t *Task) string {
 	return ""
 }
 
+// scattered reports whether a task that has a claim and another of its job are no longer in one required domain.
+func (b *Books) scattered(t *Task) bool {
+	for _, s := range b.scopes(t) {
+		own, _ := b.domain(t.Node, s.Topology, s.Required)
+		for _, peer := range b.Claims(t.Job) {
+			if path, _ := b.domain(peer.Node, s.Topology, s.Required); s.has(peer) && path != own {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // brokenSlice says which slice the tasks of one job do not fill, or returns "". They are all that the job has placed.
 func (b *Books) brokenSlice(tasks []*Task) string {
 	for _, t := range tasks {

@@ -27,6 +27,8 @@ type backlog struct {
 	resized bool
 	// ranksStale says that something has been committed since the held lanes were ranked.
 	ranksStale bool
+	// choices has what the jobs that hold lanes would start, unless that is the zero choice.
+	choices map[*store.Job]solve.Choice
 
 	unsettled []*store.Job
 }
@@ -200,7 +202,7 @@ func (b *backlog) grant(q *jobQueue) bool {
 	}
 	granted := q.Grant(func(j *store.Job) (rank []int) {
 		// A hook that fails will do so again in the job's turn.
-		b.guard(func() { rank = b.solver.LaneRankAfresh(j) })
+		b.guard(func() { rank = b.solver.LaneRankAfresh(j, b.choices[j]) })
 		return rank
 	})
 	b.ranksStale = !granted || q == b.minimums && b.extras.Holding()
@@ -208,12 +210,31 @@ func (b *backlog) grant(q *jobQueue) bool {
 }
 
 // yield reports whether a job that can act must let other lanes go first.
-func (b *backlog) yield(j *store.Job, rank func() []int) bool {
+func (b *backlog) yield(j *store.Job, p *solve.Proposal) bool {
 	q, ticket := b.placeOf(j)
-	return q.Yield(ticket, b.parked.Stirring(), rank)
+	if !q.Yield(ticket, b.parked.Stirring(), func() []int { return b.solver.LaneRank(j, p) }) {
+		return false
+	}
+	delete(b.choices, j)
+	if len(j.Groups) > 1 || p.View != store.Now {
+		b.keepChoice(j, p)
+	}
+	return true
+}
+
+func (b *backlog) keepChoice(j *store.Job, p *solve.Proposal) {
+	choice := solve.Choice{View: p.View}
+	for _, at := range p.Placed {
+		choice.Tasks = append(choice.Tasks, at.Task)
+	}
+	if b.choices == nil {
+		b.choices = map[*store.Job]solve.Choice{}
+	}
+	b.choices[j] = choice
 }
 
 func (b *backlog) reopen() {
+	b.choices, b.ranksStale = nil, false
 	b.minimums.Reopen()
 	b.extras.Reopen()
 	b.parked.LanesGoOn()

@@ -35,8 +35,8 @@ type claims struct {
 	anyRules bool
 	// thorough says that the review in hand is for the first of those.
 	thorough bool
-	// reviewNext says that a claim of the plan in hand can no longer be met.
-	reviewNext bool
+	// reviewNext are the jobs whose claims, of the plan in hand, could no longer be met.
+	reviewNext []*store.Job
 }
 
 // track notes the claims and departures that an event bears on.
@@ -123,6 +123,14 @@ func (c *claims) suspect(j *store.Job) {
 		j.Book.UnderReview = true
 		c.toReview = append(c.toReview, j)
 	}
+}
+
+// reopen has the claims reviewed that only the last plan kept.
+func (c *claims) reopen() {
+	for _, j := range c.reviewNext {
+		c.suspect(j)
+	}
+	c.reviewNext = nil
 }
 
 // suspectFor has the claims reviewed that an event could make impossible to meet.
@@ -223,8 +231,15 @@ func (c *claims) dropOneUnmet() *store.Job {
 		case c.plan.Claims(j):
 			// The plan keeps what it has claimed, even if a filter already refuses that.
 			filtered := c.thorough || len(c.Hooks.CachedFilters) > 0 || c.judged[j] || j.HasRules()
-			c.reviewNext = c.reviewNext || filtered && !c.canMeet(j)
+			if filtered && !c.canMeet(j) {
+				c.reviewNext = append(c.reviewNext, j)
+			}
 		case !c.canMeet(j):
+			// What it lacks may be taken by a claim that must go in any case.
+			if other := solve.Hopeless(j); other != nil && !c.plan.Claims(other) {
+				c.suspect(j)
+				j = other
+			}
 			c.Store.DropClaims(j, store.CauseUnmet)
 			return j
 		}

@@ -187,7 +187,7 @@ func (c *Cycle) decide() {
 // startPlan ends the protection of what the last plan bound and claimed.
 func (c *Cycle) startPlan() {
 	c.plan.Start, c.plan.PreemptibleBinds = c.Store.Seq, 0
-	c.claims.reviewNext = false
+	c.claims.reopen()
 	c.backlog.reopen()
 	c.parked.Wake(wake.NextPlan)
 }
@@ -220,7 +220,7 @@ func (c *Cycle) expireJobs() {
 }
 
 func (c *Cycle) nextWake() time.Time {
-	if c.cut || len(c.newcomers) > 0 || c.claims.reviewNext || c.parked.Awaited(wake.NextPlan) {
+	if c.cut || len(c.newcomers) > 0 || len(c.claims.reviewNext) > 0 || c.parked.Awaited(wake.NextPlan) {
 		return c.Store.Now
 	}
 	var next time.Time

@@ -100,7 +100,7 @@ func (c *Cycle) yields(j *store.Job, p *solve.Proposal) bool {
 		c.awaitNextPlan(j)
 		return true
 	}
-	return len(c.Hooks.LaneOrders) > 0 && c.backlog.yield(j, func() []int { return c.solver.LaneRank(j, p) })
+	return len(c.Hooks.LaneOrders) > 0 && c.backlog.yield(j, p)
 }
 
 func (c *Cycle) awaitNextPlan(j *store.Job) {

@@ -41,6 +41,30 @@ func (s *Solver) CanMeetNow(j *store.Job) bool {
 	return s.begin(j, nil) && s.placer.HoldsClaims(s.ask, store.Now)
 }
 
+// Hopeless returns the last of the other jobs that have a claim on one of a job's
+// nodes which would lack room even if there were no other, or nil.
+func Hopeless(j *store.Job) (last *store.Job) {
+	var reader store.RoomReader
+	seen := map[*store.Node]bool{}
+	for _, own := range j.Claims {
+		n := own.Nominated
+		if seen[n] {
+			continue
+		}
+		seen[n] = true
+		room := reader.Read(n, store.Later).Copy(store.Room{})
+		for _, t := range n.Claims {
+			room.Free(t)
+		}
+		for _, t := range n.Claims {
+			if t.Job != j && !room.FitsOn(t.Shape, t.Devices) && (last == nil || store.CompareJobs(last, t.Job) < 0) {
+				last = t.Job
+			}
+		}
+	}
+	return last
+}
+
 // laterClaims returns the claims that were made after a job's lifted ones on its nodes, if those still have room.
 func laterClaims(j *store.Job) (later []*store.Task, roomForAll bool) {
 	var reader store.RoomReader

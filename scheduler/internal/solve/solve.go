@@ -183,14 +183,24 @@ func (s *Solver) LaneRank(j *store.Job, p *Proposal) []int {
 	return s.ask.Hooks.LaneRank(&s.ask.Request)
 }
 
+// A Choice is what a proposal would start, and in which view. The zero Choice is a job's first, on idle room.
+type Choice struct {
+	Tasks []*store.Task
+	View  store.View
+}
+
 // LaneRankAfresh is [Solver.LaneRank] for a job that could act when it was last tried.
-func (s *Solver) LaneRankAfresh(j *store.Job) []int {
+func (s *Solver) LaneRankAfresh(j *store.Job, c Choice) []int {
 	defer s.Store.Rollback(s.Store.Mark())
 	if !j.Ready() || !s.begin(j, nil) {
 		return nil
 	}
 	s.Meter.Spend(1)
 	s.ask.Choose(0)
+	if c.Tasks != nil && !slices.ContainsFunc(c.Tasks, func(t *store.Task) bool { return t.Phase != store.Pending }) {
+		s.ask.Use(c.Tasks)
+	}
+	s.ask.View = c.View
 	return s.ask.Hooks.LaneRank(&s.ask.Request)
 }
 
