@@ -71,6 +71,25 @@ func TestAGangSleepsUntilThereMayBeRoomForAllOfIt(t *testing.T) {
 	require.Len(t, h.cycle().Binds, 10)
 }
 
+func TestRoomUnderAnEntitlementWakesOnlyTheJobsThatUseIt(t *testing.T) {
+	h := newHost(t, scheduler.WithPlugins(plugins.Default()...))
+	require.NoError(t, h.SetNode(berth.Node{Name: "n", Allocatable: berth.Resources{"gpu": 8, "memory": 1 << 20}}))
+	for _, quota := range []string{"a", "b"} {
+		require.NoError(t, h.SetQuota(berth.Quota{Name: quota, Min: gpus(4)}))
+		for i := range 100 {
+			j := job(fmt.Sprint(quota, i), 0, 1, 1)
+			j.Quota, j.Groups[0].Request["memory"] = quota, int64(1+i)
+			h.submit(j)
+		}
+	}
+	running := h.cycle().Binds
+	h.cycle()
+	before := h.metric("attempts_total")
+	h.report(running[0].Report(scheduler.Finished))
+	require.Equal(t, []string{"a4-0@n"}, placed(h.cycle()))
+	require.Less(t, h.metric("attempts_total")-before, int64(5))
+}
+
 func TestAWorkLimitSplitsACycleAndKeepsItsOrder(t *testing.T) {
 	run := func(limit int) (binds []string, cycles int) {
 		h := newHost(t, scheduler.WithPlugins(plugins.Default()...), scheduler.WithWorkLimit(limit))

@@ -45,6 +45,8 @@ type wait struct {
 	priority int
 	// refusal lacks only the numbers.
 	refusal scheduler.Verdict
+	// closed says that some of its jobs have been woken. It takes no more, so that its need cannot outlive them all.
+	closed bool
 }
 
 // maxWaits is how many waits a list has before jobs of different priorities share one.
@@ -85,7 +87,7 @@ func (ws *shareWaits) add(room awaited, value, need int64, priority int) *wait {
 	list, size := ws.list(room), bits.Len64(uint64(value))
 	list.least = min(list.least, need)
 	for i := range list.waits {
-		if w := &list.waits[i]; w.bits == size && (w.priority == priority || len(list.waits) >= maxWaits) {
+		if w := &list.waits[i]; !w.closed && w.bits == size && (w.priority == priority || len(list.waits) >= maxWaits) {
 			w.need, w.priority = min(w.need, need), max(w.priority, priority)
 			return w
 		}
@@ -161,7 +163,7 @@ func (ws *shareWaits) recheck(s *scheduler.Session, l *ledger) {
 	emptied := false
 	for _, list := range ws.lists {
 		if len(list.waits) > 0 && l.hasRoom(list.awaited, list.least) {
-			list.wake(s, func(w wait) bool { return l.hasRoom(list.awaited, w.need) })
+			list.wakeInTurn(s, l)
 		}
 		emptied = emptied || len(list.waits) == 0
 	}
@@ -186,14 +188,38 @@ func (ws *shareWaits) sweep() {
 
 // wake wakes some waits' jobs, and forgets those waits.
 func (list *waitList) wake(s *scheduler.Session, due func(wait) bool) {
+	list.forget(func(w *wait) bool {
+		if !due(*w) {
+			return false
+		}
+		s.WakeKey(w.key)
+		return true
+	})
+}
+
+// wakeInTurn wakes the jobs for which there is room, for as long as there is. Mostly the first takes all of it.
+func (list *waitList) wakeInTurn(s *scheduler.Session, l *ledger) {
+	if len(list.waits) >= maxWaits {
+		list.wake(s, func(w wait) bool { return w.closed || l.hasRoom(list.awaited, w.need) })
+		return
+	}
+	list.forget(func(w *wait) bool {
+		if !l.hasRoom(list.awaited, w.need) {
+			return false
+		}
+		w.closed = true
+		return !s.WakeKeyInTurn(w.key)
+	})
+}
+
+// forget drops the waits that are over.
+func (list *waitList) forget(over func(*wait) bool) {
 	kept := list.waits[:0]
 	list.least = math.MaxInt64
-	for _, w := range list.waits {
-		if due(w) {
-			s.WakeKey(w.key)
-			continue
+	for i := range list.waits {
+		if w := &list.waits[i]; !over(w) {
+			kept, list.least = append(kept, *w), min(list.least, w.need)
 		}
-		kept, list.least = append(kept, w), min(list.least, w.need)
 	}
 	list.waits = kept
 }

@@ -60,6 +60,12 @@ func (c *Cycle) WakeKey(key uint64) {
 	}
 }
 
+// WakeKeyInTurn is WakeKey for a class at a time, until the next recheck. It reports whether any sleeps on the key.
+func (c *Cycle) WakeKeyInTurn(key uint64) bool {
+	p := c.Hooks.Running()
+	return p == nil || c.dry || c.parked.WakeKeyInTurn(p, key)
+}
+
 // StateChanged notes that the plugin whose hook is running has something new to store.
 func (c *Cycle) StateChanged() {
 	if !c.dry {

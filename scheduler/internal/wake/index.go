@@ -1,8 +1,10 @@
 package wake
 
 import (
+	"math/bits"
 	"slices"
 
+	"github.com/berth/berth/internal/heap"
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/hook"
 	"github.com/berth/berth/scheduler/internal/queue"
@@ -31,6 +33,10 @@ type Index struct {
 	lines     lines
 	apart     waiters
 	claimants map[*store.Job]*sleeper
+
+	// The classes of a plugin's key are kept in the order of the queue.
+	keyOrder heap.Order[*waiter]
+	turns    turns
 
 	// unchecked says that something has changed since the recheck hooks last ran.
 	unchecked bool
@@ -66,6 +72,8 @@ func New(solver *solve.Solver, compare func(a, b *store.Job) int, counters *tall
 		topics: map[topic]*waiters{}, claimants: map[*store.Job]*sleeper{},
 	}
 	x.lines.init(&x.reacher, compare)
+	x.keyOrder.Less = func(a, b *waiter) bool { return compare(a.class.First(), b.class.First()) < 0 }
+	x.keyOrder.Moved = func(w *waiter, i int) { w.at = i }
 	return x
 }
 
@@ -76,25 +84,40 @@ func Park[K comparable](x *Index, q *queue.Queue[*store.Job, K], t queue.Ticket,
 		state = queue.Gated
 	}
 	s := &sleeper{index: x, shapes: d.Shapes, actions: d.Actions, lacking: int64(d.Lacking), idle: d.Idle, refusedOn: setOf(d.RefusedOn)}
+	s.waiters = make([]waiter, 0, d.lists())
 	s.class = q.Park(t, state, d.Until, s)
+	x.endTurnsFor(d.Vetoes)
 	if d.Changes.Has(MoreRoom) && !d.Changes.Has(AnyRoom) && !d.Changes.Has(AnyNode) && !d.Changes.Has(Anything) {
 		x.awaitRoom(s)
 	}
-	x.all.add(s, hook.Veto{})
+	x.all.add(s, nil)
 	for kind := range changeKinds {
 		if d.Changes.Has(kind) {
-			x.changes[kind].add(s, hook.Veto{})
+			x.changes[kind].add(s, nil)
 		}
 	}
-	for _, v := range d.Vetoes {
-		x.listen(s, v, d.Gated)
+	vetoes := slices.Clone(d.Vetoes)
+	for i := range vetoes {
+		x.listen(s, &vetoes[i], d.Gated)
 	}
+}
+
+// lists returns in how many lists a class is at most.
+func (d *Deps) lists() int {
+	const ofAll, apart, forEachVeto = 1, 1, 3
+	lists := ofAll + apart + bits.OnesCount16(uint16(d.Changes)) + forEachVeto*len(d.Vetoes)
+	for _, v := range d.Vetoes {
+		if v.Admission && v.InQuota {
+			lists++
+		}
+	}
+	return lists
 }
 
 func (x *Index) awaitRoom(s *sleeper) {
 	j := s.class.First()
 	if s.refusedOn != nil || j.Missing() <= 0 {
-		x.apart.add(s, hook.Veto{})
+		x.apart.add(s, nil)
 		return
 	}
 	x.lines.add(s)
@@ -104,7 +127,7 @@ func (x *Index) awaitRoom(s *sleeper) {
 	}
 }
 
-func (x *Index) listen(s *sleeper, v hook.Veto, gated bool) {
+func (x *Index) listen(s *sleeper, v *hook.Veto, gated bool) {
 	about := topic{kind: events, sleeps: v.Sleeps}
 	if v.InQuota {
 		about.quota, about.inQuota = v.Quota, true
@@ -126,13 +149,17 @@ func (x *Index) listFor(t topic) *waiters {
 	list := x.topics[t]
 	if list == nil {
 		list = &waiters{topic: t}
+		if t.kind == keys {
+			list.order = &x.keyOrder
+		}
 		x.topics[t] = list
 	}
 	return list
 }
 
 func (x *Index) forget(s *sleeper) {
-	for _, w := range s.waiters {
+	for i := range s.waiters {
+		w := &s.waiters[i]
 		w.list.remove(w)
 		if w.list.len() == 0 && w.list.topic.kind != 0 {
 			delete(x.topics, w.list.topic)
@@ -214,19 +241,19 @@ func (x *Index) HearLate(e *store.Event) {
 	x.askHints(e, func(p *hook.Plugin) bool { return p.Listens })
 }
 
-// Stirring reports whether any class may yet be woken for room that has been freed.
-func (x *Index) Stirring() bool { return len(x.lines.open) > 0 }
+// Stirring reports whether any class may yet be woken in its turn.
+func (x *Index) Stirring() bool { return len(x.lines.open) > 0 || x.turns.anyLeft() }
 
 // Rechecks reports whether a plugin that has a recheck hook keeps any job parked.
 func (x *Index) Rechecks() bool {
 	return slices.ContainsFunc(x.hooks.Rechecks, func(h hook.Fn[func()]) bool { return x.refusedBy(h.Plugin).len() > 0 })
 }
 
-// WakeOneBefore wakes the first class that could use room that has been freed, if it goes before a
+// WakeOneBefore wakes a class that could use room that has been freed, or whose key is due, if it goes before a
 // job or that is nil, and reports whether it did. Call it until it does not, before each minimum's turn.
 // It passes over the lanes that are held, until [Index.LanesGoOn].
 func (x *Index) WakeOneBefore(j *store.Job, held func(*store.Quota) bool) bool {
-	return x.lines.wakeOne(j, held)
+	return x.turns.wakeOne(j, x.lines.compare) || x.lines.wakeOne(j, held)
 }
 
 // LanesGoOn says that some lane is no longer held.
@@ -244,6 +271,8 @@ func (x *Index) CatchUp() {
 
 // recheck lets each plugin that keeps jobs parked look at the settled state.
 func (x *Index) recheck() {
+	x.turns.close()
+	x.turns.rechecking = true
 	for _, h := range x.hooks.Rechecks {
 		if x.refusedBy(h.Plugin).len() == 0 {
 			continue
@@ -254,4 +283,5 @@ func (x *Index) recheck() {
 			x.WakeRefusedBy(h.Plugin)
 		}
 	}
+	x.turns.rechecking = false
 }

@@ -1,6 +1,7 @@
 package wake
 
 import (
+	"github.com/berth/berth/internal/heap"
 	"github.com/berth/berth/internal/store"
 	"github.com/berth/berth/scheduler/internal/hook"
 	"github.com/berth/berth/scheduler/internal/queue"
@@ -11,7 +12,8 @@ import (
 type sleeper struct {
 	index   *Index
 	class   queue.Sleeper[*store.Job]
-	waiters []*waiter
+	// waiters never grows past its first capacity, since lists point into it.
+	waiters []waiter
 
 	// These are of a class that waits for room. See [Deps].
 	shapes    []*store.Shape
@@ -29,8 +31,15 @@ type sleeper struct {
 	passed bool
 }
 
-// Moved keeps the class's place in its line.
-func (s *sleeper) Moved() { s.index.lines.moved(s) }
+// Moved keeps the class's place in its line, and among those of a key.
+func (s *sleeper) Moved() {
+	s.index.lines.moved(s)
+	for i := range s.waiters {
+		if w := &s.waiters[i]; w.list.order != nil {
+			w.list.order.Fix(w.list.members, w.at)
+		}
+	}
+}
 
 // Woken takes the class out of all lists.
 func (s *sleeper) Woken() { s.index.forget(s) }
@@ -39,15 +48,18 @@ func (s *sleeper) Woken() { s.index.forget(s) }
 type waiter struct {
 	*sleeper
 	// veto is the refusal on whose account it is there, if any.
-	veto hook.Veto
+	veto *hook.Veto
 	list *waiters
 	at   int
 }
 
-// waiters are the sleepers that wait for one thing, in no order. The nil list is empty.
+// waiters are the sleepers that wait for one thing. The nil list is empty.
 type waiters struct {
 	topic   topic
 	members []*waiter
+	// order, unless nil, keeps the members as a heap. inTurn says that [turns] is waking them.
+	order  *heap.Order[*waiter]
+	inTurn bool
 }
 
 func (l *waiters) len() int {
@@ -57,13 +69,22 @@ func (l *waiters) len() int {
 	return len(l.members)
 }
 
-func (l *waiters) add(s *sleeper, v hook.Veto) {
-	w := &waiter{s, v, l, len(l.members)}
-	l.members = append(l.members, w)
-	s.waiters = append(s.waiters, w)
+func (l *waiters) add(s *sleeper, v *hook.Veto) {
+	s.waiters = s.waiters[:len(s.waiters)+1]
+	w := &s.waiters[len(s.waiters)-1]
+	*w = waiter{s, v, l, len(l.members)}
+	if l.order != nil {
+		l.order.Push(&l.members, w)
+	} else {
+		l.members = append(l.members, w)
+	}
 }
 
 func (l *waiters) remove(w *waiter) {
+	if l.order != nil {
+		l.order.Remove(&l.members, w.at)
+		return
+	}
 	last := len(l.members) - 1
 	l.members[last].at, l.members[w.at] = w.at, l.members[last]
 	l.members[last] = nil
@@ -73,7 +94,7 @@ func (l *waiters) remove(w *waiter) {
 	}
 }
 
-// wakeIf wakes the members that something concerns. Waking one moves the last
+// wakeIf wakes the members of a list without an order that something concerns. Waking one moves the last
 // members into the gaps, so going backward skips none.
 func (l *waiters) wakeIf(concerns func(*waiter) bool) {
 	for i := l.len() - 1; i >= 0; i = min(i, l.len()) - 1 {
@@ -83,6 +104,8 @@ func (l *waiters) wakeIf(concerns func(*waiter) bool) {
 	}
 }
 
-func (l *waiters) wakeAll() { l.wakeIf(everyone) }
-
-func everyone(*waiter) bool { return true }
+func (l *waiters) wakeAll() {
+	for l.len() > 0 {
+		l.members[l.len()-1].class.Wake()
+	}
+}
