@@ -34,7 +34,7 @@ func (q *Queue[J, K]) join(c *class[J, K], t Ticket) bool {
 	case c.last == 0:
 		c.first, c.last = t, t
 	case q.ticketOrder.Less(c.last, t):
-		q.entries[c.last].next, q.entries[t].prev, c.last = t, c.last, t
+		q.entries.at(c.last).next, q.entries.at(t).prev, c.last = t, c.last, t
 		return false
 	default:
 		q.ticketOrder.Push(&c.late, t)
@@ -45,7 +45,7 @@ func (q *Queue[J, K]) join(c *class[J, K], t Ticket) bool {
 // leave takes a job out of its class, and reports whether it was the head.
 func (q *Queue[J, K]) leave(c *class[J, K], t Ticket) bool {
 	c.size--
-	e := &q.entries[t]
+	e := q.entries.at(t)
 	if e.at != nowhere {
 		q.ticketOrder.Remove(&c.late, int(e.at))
 		return t == c.headTicket && q.findHead(c)
@@ -53,12 +53,12 @@ func (q *Queue[J, K]) leave(c *class[J, K], t Ticket) bool {
 	if e.prev == 0 {
 		c.first = e.next
 	} else {
-		q.entries[e.prev].next = e.next
+		q.entries.at(e.prev).next = e.next
 	}
 	if e.next == 0 {
 		c.last = e.prev
 	} else {
-		q.entries[e.next].prev = e.prev
+		q.entries.at(e.next).prev = e.prev
 	}
 	return t == c.headTicket && q.findHead(c)
 }
@@ -69,6 +69,6 @@ func (q *Queue[J, K]) findHead(c *class[J, K]) (changed bool) {
 		head = c.late[0]
 	}
 	changed = head != c.headTicket
-	c.headTicket, c.head = head, q.entries[head].job
+	c.headTicket, c.head = head, q.entries.at(head).job
 	return changed
 }

@@ -92,7 +92,7 @@ func (q *Queue[J, K]) Holds(lane string) bool { return len(q.held) > 0 && q.lane
 // more says that classes of other lanes may be about to wake.
 // Held lanes go on by rank, and then in the order of the jobs that held them.
 func (q *Queue[J, K]) Yield(t Ticket, more bool, rank func() []int) bool {
-	e := q.entries[t]
+	e := q.entries.at(t)
 	l := e.class.lane
 	alone := !more && len(q.open) <= 1 && len(q.held) == 0
 	if alone || l.granted && q.compare(e.job, l.heldBy) <= 0 {

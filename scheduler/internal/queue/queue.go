@@ -40,7 +40,7 @@ type Ticket int32
 type Queue[J any, K comparable] struct {
 	compare func(a, b J) int
 
-	entries []entry[J, K]
+	entries pages[entry[J, K]]
 	free    []Ticket
 	classes map[K]*class[J, K]
 	lanes   map[string]*lane[J, K]
@@ -60,11 +60,11 @@ type Queue[J any, K comparable] struct {
 // order changes must be removed before anything else is done to the queue.
 func New[J any, K comparable](compare func(a, b J) int) *Queue[J, K] {
 	q := &Queue[J, K]{
-		compare: compare, entries: make([]entry[J, K], 1),
+		compare: compare, entries: newPages[entry[J, K]](),
 		classes: map[K]*class[J, K]{}, lanes: map[string]*lane[J, K]{},
 	}
-	q.ticketOrder.Less = func(a, b Ticket) bool { return compare(q.entries[a].job, q.entries[b].job) < 0 }
-	q.ticketOrder.Moved = func(t Ticket, i int) { q.entries[t].at = int32(i) }
+	q.ticketOrder.Less = func(a, b Ticket) bool { return compare(q.entries.at(a).job, q.entries.at(b).job) < 0 }
+	q.ticketOrder.Moved = func(t Ticket, i int) { q.entries.at(t).at = int32(i) }
 	q.classOrder.Less = func(a, b *class[J, K]) bool { return compare(a.head, b.head) < 0 }
 	q.classOrder.Moved = func(c *class[J, K], i int) { c.at = i }
 	q.laneOrder.Less = func(a, b *lane[J, K]) bool { return compare(a.active[0].head, b.active[0].head) < 0 }
@@ -92,17 +92,13 @@ func (q *Queue[J, K]) Add(job J, lane string, key K) Ticket {
 			q.classes[key] = c
 		}
 	}
-	t := Ticket(len(q.entries))
+	t := Ticket(q.entries.len)
 	if last := len(q.free) - 1; last >= 0 {
 		t, q.free = q.free[last], q.free[:last]
 	} else {
-		if len(q.entries) == cap(q.entries) {
-			// Append alone would grow it in small steps, and so copy it five times over.
-			q.entries = slices.Grow(q.entries, len(q.entries))
-		}
-		q.entries = append(q.entries, entry[J, K]{})
+		q.entries.grow()
 	}
-	q.entries[t] = entry[J, K]{job: job, class: c, at: nowhere}
+	*q.entries.at(t) = entry[J, K]{job: job, class: c, at: nowhere}
 	q.counts[c.state]++
 	if q.join(c, t) {
 		q.headChanged(c)
@@ -112,12 +108,12 @@ func (q *Queue[J, K]) Add(job J, lane string, key K) Ticket {
 
 // Remove takes a job out. Its ticket may then be given to another.
 func (q *Queue[J, K]) Remove(t Ticket) {
-	c := q.entries[t].class
+	c := q.entries.at(t).class
 	q.counts[c.state]--
 	if q.leave(c, t) {
 		q.headChanged(c)
 	}
-	q.entries[t], q.free = entry[J, K]{}, append(q.free, t)
+	*q.entries.at(t), q.free = entry[J, K]{}, append(q.free, t)
 	if c.size > 0 {
 		return
 	}
@@ -126,8 +122,8 @@ func (q *Queue[J, K]) Remove(t Ticket) {
 	if c.lane.classes--; c.lane.classes == 0 {
 		delete(q.lanes, c.lane.name)
 	}
-	if len(q.free) == len(q.entries)-1 && len(q.free) > 1024 {
-		q.entries, q.free, q.classes = make([]entry[J, K], 1), nil, map[K]*class[J, K]{}
+	if len(q.free) == q.entries.len-1 && len(q.free) > 1024 {
+		q.entries, q.free, q.classes = newPages[entry[J, K]](), nil, map[K]*class[J, K]{}
 	}
 }
 
@@ -173,7 +169,7 @@ func (s sleeper[J, K]) Wake()    { s.queue.wake(s.class) }
 // Park puts the class of a job to sleep, until it is woken or a deadline that is
 // not zero. The watcher may be nil.
 func (q *Queue[J, K]) Park(t Ticket, state State, until time.Time, watcher Watcher) Sleeper[J] {
-	c := q.entries[t].class
+	c := q.entries.at(t).class
 	q.unpark(c)
 	c.watcher = watcher
 	q.deadlines.Set(c, until)
