@@ -50,19 +50,21 @@ func (s *Store) setShapedJob(j *Job, spec *berth.Job, shapes []*Shape, parsed []
 }
 
 // addSingle is applyJob for the commonest job, a new one of one counted task. It
-// puts the job, its group and its task in one piece of memory, since they are read together.
-// The piece is just within the allocator's class of 768 bytes, so what few jobs need belongs in [jobRarities].
+// puts the job in one piece of memory, and its group and task in another. The collector takes its
+// quick path only for pieces of up to 512 bytes, so what few jobs need belongs in [jobRarities].
 func (s *Store) addSingle(spec *berth.Job, shape *Shape, parsed *Parsed) {
-	all := &struct {
-		job    Job
+	own := &struct {
 		groups [1]*Group
-		group  Group
-		tasks  [1]*Task
-		task   Task
+		job    Job
 	}{}
-	j, g, t := &all.job, &all.group, &all.task
-	all.groups[0], all.tasks[0] = g, t
-	j.Name, j.Seq, j.Groups, g.Tasks = spec.Name, s.next(), all.groups[:], all.tasks[:]
+	rest := &struct {
+		group Group
+		tasks [1]*Task
+		task  Task
+	}{}
+	j, g, t := &own.job, &rest.group, &rest.task
+	own.groups[0], rest.tasks[0] = g, t
+	j.Name, j.Seq, j.Groups, g.Tasks = spec.Name, s.next(), own.groups[:], rest.tasks[:]
 	s.forgetTakings()
 	s.register(j)
 	s.describe(j, spec)
