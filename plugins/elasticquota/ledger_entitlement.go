@@ -38,10 +38,10 @@ func (l *ledger) shareOf(q cache.Quota, r cache.Resource, b basis) int64 {
 // reaches divides only if neither the floor nor the ceiling of the share settles the matter.
 func (l *ledger) reaches(q cache.Quota, r cache.Resource, amount int64, b basis) bool {
 	a := l.accounts[q]
-	if a == nil {
-		return false
-	}
-	c := l.column(r)
+	return a != nil && l.reachesIn(l.column(r), a, amount, b)
+}
+
+func (l *ledger) reachesIn(c *column, a *account, amount int64, b basis) bool {
 	return amount <= c.assured(a) || amount <= c.cells[a.index].demand && amount <= l.divided(c, a, b)
 }
 

@@ -30,6 +30,8 @@ type amount struct {
 type need struct {
 	amount
 	used int64
+	// column stays up to date, as no trial changes demand.
+	column *column
 }
 
 // pools offers reclaim its tiers, each wider than the one before.
@@ -73,7 +75,7 @@ func (l *ledger) taker(r scheduler.Request) *taker {
 	t := &taker{ledger: l, quota: r.Job().Quota(), entitled: true, owedIn: [][]cache.Resource{nil}}
 	for resource, value := range amounts(r) {
 		a := amount{resource, value}
-		t.needs = append(t.needs, need{a, committed(t.quota, resource) + r.Freed(resource)})
+		t.needs = append(t.needs, need{a, committed(t.quota, resource) + r.Freed(resource), l.column(resource)})
 		t.entitled = t.entitled && l.mayReclaim(r, a)
 	}
 	var owedIn []cache.Resource
@@ -127,7 +129,7 @@ func (t *taker) aboveEntitlement() []cache.Quota {
 }
 
 func (t *taker) hasSurplus(q cache.Quota) bool {
-	return q != t.quota && slices.ContainsFunc(t.needs, func(n need) bool { return t.above(q, n.resource) })
+	return q != t.quota && slices.ContainsFunc(t.needs, func(n need) bool { return t.above(q, n) })
 }
 
 // notCovered returns the quotas that the last tier can draw on.
@@ -170,7 +172,7 @@ func (t *taker) surplusEnough(lenders []cache.Quota) bool {
 		room := t.cluster.Idle(n.resource) + t.cluster.Leaving(n.resource)
 		for _, q := range lenders {
 			// A surplus of another resource lets units go whatever they hold of this one.
-			other := func(m need) bool { return m.resource != n.resource && t.above(q, m.resource) }
+			other := func(m need) bool { return m.resource != n.resource && t.above(q, m) }
 			if room += ownUse(q, n.resource); !slices.ContainsFunc(t.needs, other) {
 				room -= min(t.ownEntitlement(q, n.resource), ownUse(q, n.resource))
 			}

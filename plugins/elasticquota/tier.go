@@ -36,7 +36,7 @@ func (t *taker) mayTake(tier tier, unit []cache.Task) bool {
 	}
 	for _, n := range t.needs {
 		taken := valueOf(t.held, n.resource)
-		if taken == 0 || !t.above(q, n.resource) {
+		if taken == 0 || !t.above(q, n) {
 			continue
 		}
 		left, share := ownUse(q, n.resource)-taken, t.ownEntitlement(q, n.resource)
@@ -72,16 +72,18 @@ func (l *ledger) covers(q cache.Quota, held []amount, owedIn []cache.Resource) b
 }
 
 // above reports whether a quota's own tasks, and its whole side, are above their entitlement in a resource.
-func (t *taker) above(q cache.Quota, r cache.Resource) bool {
-	if ownUse(q, r) == 0 {
-		return false
-	}
+func (t *taker) above(q cache.Quota, n need) bool {
 	for each := range side(q, t.quota) {
-		if t.entitledTo(each, r, committed(each, r)) {
+		if t.within(t.accounts[each], n) {
 			return false
 		}
 	}
-	return true
+	return ownUse(q, n.resource) != 0
+}
+
+// within reports whether an account, which is nil for a quota outside the tree, is within its entitlement in a resource.
+func (t *taker) within(a *account, n need) bool {
+	return a != nil && t.reachesIn(n.column, a, committed(a.quota, n.resource), plain)
 }
 
 // ownUse is what the tasks that name the quota itself hold or have claimed.

@@ -17,7 +17,7 @@ type waitingOrder struct {
 }
 
 func newWaitingOrder(jobs map[string]*store.Job) *waitingOrder {
-	var list []position
+	list := make([]position, 0, len(jobs))
 	for _, j := range jobs {
 		if j.Book.Waiting {
 			list = append(list, positionOf(j))

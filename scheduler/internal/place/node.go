@@ -72,20 +72,35 @@ func (p *Placer) query(a *Ask, t *store.Task, view store.View, scope *store.Doma
 
 // firstToPass returns the best node that passes the filters, of those that come earliest.
 func (p *Placer) firstToPass(a *Ask, t *store.Task, q rank.Query) *store.Node {
-	for n := range p.passing(a, t, q) {
+	// Mostly the very best does, and finding that alone costs no memory.
+	best := p.finder.Best(q)
+	switch {
+	case best == nil:
+		return nil
+	case p.lateness(a, best) > 0:
+		return p.firstBut(a, t, q, nil)
+	case p.filter(a, t, best, q.View) != nil:
+		return p.firstBut(a, t, q, best)
+	}
+	return best
+}
+
+func (p *Placer) firstBut(a *Ask, t *store.Task, q rank.Query, refused *store.Node) *store.Node {
+	for n := range p.passing(a, t, q, refused) {
 		return n
 	}
 	return nil
 }
 
-// passing yields the nodes that take a task, best first, and those that come last for its job after the others.
-func (p *Placer) passing(a *Ask, t *store.Task, q rank.Query) iter.Seq[*store.Node] {
+// passing yields the nodes that take a task, best first, and those that come last for its job after the
+// others. It leaves out one that has been refused already, which may be nil.
+func (p *Placer) passing(a *Ask, t *store.Task, q rank.Query, refused *store.Node) iter.Seq[*store.Node] {
 	return func(yield func(*store.Node) bool) {
 		var late []*store.Node
 		for n := range p.finder.Ranked(q) {
 			if p.lateness(a, n) > 0 {
 				late = append(late, n)
-			} else if p.filter(a, t, n, q.View) == nil && !yield(n) {
+			} else if n != refused && p.filter(a, t, n, q.View) == nil && !yield(n) {
 				return
 			}
 		}
@@ -102,7 +117,7 @@ func (p *Placer) passing(a *Ask, t *store.Task, q rank.Query) iter.Seq[*store.No
 func (p *Placer) bestFew(a *Ask, t *store.Task, count int) (nodes []*store.Node) {
 	a.Meter.Spend(1)
 	for _, scope := range a.nextScopes(a.rulesOf(t, a.View)) {
-		for n := range p.passing(a, t, p.query(a, t, a.View, scope)) {
+		for n := range p.passing(a, t, p.query(a, t, a.View, scope), nil) {
 			nodes = append(nodes, n)
 			if len(nodes) == count {
 				return nodes
