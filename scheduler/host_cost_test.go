@@ -90,6 +90,22 @@ func TestRoomUnderAnEntitlementWakesOnlyTheJobsThatUseIt(t *testing.T) {
 	require.Less(t, h.metric("attempts_total")-before, int64(5))
 }
 
+func TestTheClaimsOfALargeGangAreReviewedWhenItsBackoffEnds(t *testing.T) {
+	h := newHost(t)
+	h.node("a", 50)
+	h.node("b", 50)
+	h.submit(job("gang", 1, 100, 1))
+	for _, b := range h.cycle().Binds {
+		h.report(b.Report(scheduler.BindFailed))
+	}
+	h.submit(job("small", 0, 1, 1))
+	h.RemoveNode("b")
+	plan := h.cycle()
+	require.Empty(t, plan.Binds)
+	require.Equal(t, epoch.Add(time.Second), plan.NextWake)
+	require.Equal(t, []string{"small-0@a"}, placed(h.after(time.Second)))
+}
+
 func TestAWorkLimitSplitsACycleAndKeepsItsOrder(t *testing.T) {
 	run := func(limit int) (binds []string, cycles int) {
 		h := newHost(t, scheduler.WithPlugins(plugins.Default()...), scheduler.WithWorkLimit(limit))

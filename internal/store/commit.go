@@ -45,7 +45,8 @@ func (s *Store) listClaim(t *Task, cause string) {
 		j.inClaimants = int32(len(s.Claimants))
 		s.Claimants = append(s.Claimants, j)
 	}
-	j.Claims, j.newClaims = slices.Insert(j.Claims, j.claimIndex(t.Token), t), true
+	j.Claims = slices.Insert(j.Claims, j.claimIndex(t.Token), t)
+	j.newClaims = j.newClaims || t.Since.IsZero() || s.Leavers > 0
 	t.setClaimed()
 	s.emitTask(ClaimMade, cause, t, t.Node)
 }

@@ -38,7 +38,7 @@ type Job struct {
 	// intact says that the job has had its minimum and lost no task since. If it
 	// is below its minimum, that has been raised, which is no reason to release it.
 	intact bool
-	// newClaims and newlyBound say that it has had a claim or a running task more since it was settled.
+	// newClaims and newlyBound say that, since it was settled, it has had a claim that needs times or one more running task.
 	newClaims, newlyBound bool
 	// leftOut says that its tasks are not in its quota's demand.
 	leftOut bool

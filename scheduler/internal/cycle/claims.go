@@ -19,6 +19,8 @@ type claims struct {
 
 	// timeouts are when a job's claims run out.
 	timeouts timeline.Timeline[*store.Job]
+	// postponed are when a large gang's claims are to be reviewed.
+	postponed timeline.Timeline[*store.Job]
 	// departures are when a leaving task is given up on.
 	departures timeline.Timeline[*store.Task]
 	// unstamped are the placed tasks that have changed since they were last given the time.
@@ -68,6 +70,7 @@ func (c *claims) stampTasks() {
 func (c *claims) settle(j *store.Job) {
 	if len(j.Claims) == 0 {
 		c.timeouts.Clear(j)
+		c.postponed.Clear(j)
 		if len(c.judged) > 0 {
 			delete(c.judged, j)
 		}
@@ -196,6 +199,9 @@ func (c *claims) couldEndAllowance(e *store.Event) (could bool) {
 
 // suspectFiltered begins a cycle's review. A hook that allowed a claim's nodes gives no hint of when it would no longer.
 func (c *claims) suspectFiltered() {
+	for j := range c.postponed.Due(c.Store.Now) {
+		c.suspect(j)
+	}
 	c.moved = c.moved || len(c.judged) > 0
 	c.suspectAll()
 }
@@ -248,10 +254,18 @@ func (c *claims) dropOneUnmet() *store.Job {
 	return nil
 }
 
+// manyClaims is up to how many a job may have for them to be reviewed while it backs
+// off. Each failed bind of a larger gang would otherwise cost all the gang's claims.
+const manyClaims = 64
+
 func (c *claims) canMeet(j *store.Job) (ok bool) {
 	// Each failed bind renews its claim, which would never time out otherwise.
 	if !j.Ready() && j.Ahead() == 0 || j.Backoff.Holds(c.Store.Now) && j.Backoff.Outlasts(c.config.ClaimTimeout) {
 		return false
+	}
+	if len(j.Claims) > manyClaims && j.Backoff.Holds(c.Store.Now) {
+		c.postponed.Set(j, j.Backoff.Until)
+		return true
 	}
 	c.meter.Spend(len(j.Claims))
 	failure := c.guard(func() { ok = c.solver.CanMeet(j) })

@@ -47,6 +47,8 @@ type Ask struct {
 	// wary says that some nodes come last for the job. Those whose lateness is above latest are left out for now.
 	wary   bool
 	latest int
+	// failures is nil until [Ask.failedOn] needs it.
+	failures map[string]int
 	// quiet says that a failure of the search in hand would not be why the job waits.
 	quiet bool
 	// even says that the placement in hand is known to keep to its spreads.
@@ -77,7 +79,7 @@ func (p *Placer) Ask(j *store.Job, attempt Attempt) *Ask {
 	}
 	a.jobRules = p.rulesFor(j)
 	a.patient = j.In[store.Running] == 0 && len(j.Claims) == 0 && !need.Extra
-	a.wary, a.latest, a.quiet = p.wary(j), math.MaxInt, false
+	a.wary, a.latest, a.quiet, a.failures = p.wary(j), math.MaxInt, false, nil
 	a.gather()
 	if len(a.Parts) > 1 && !a.Extra && a.Need > 1 {
 		p.sortParts(a.Parts)

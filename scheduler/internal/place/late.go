@@ -16,13 +16,31 @@ func (p *Placer) lateness(a *Ask, n *store.Node) int {
 	if !a.wary {
 		return 0
 	}
-	if failed := a.Job.FailedOn(n); failed > 0 {
+	if failed := a.failedOn(n); failed > 0 {
 		return 1 + failed
 	}
 	if p.store.Suspect(n) {
 		return 1
 	}
 	return 0
+}
+
+// fewFailures is up to how many nodes a list is quicker than a map.
+const fewFailures = 16
+
+// failedOn is [store.Job.FailedOn] for the ask's job.
+func (a *Ask) failedOn(n *store.Node) int {
+	names := a.Job.FailedNodes()
+	if len(names) <= fewFailures {
+		return a.Job.FailedOn(n)
+	}
+	if a.failures == nil {
+		a.failures = make(map[string]int, len(names))
+		for i, name := range names {
+			a.failures[name] = i + 1
+		}
+	}
+	return a.failures[n.Name]
 }
 
 // Shun leaves out, or takes in again, the nodes on which the job's binds have failed. Failures meanwhile are not why it waits.
