@@ -76,8 +76,8 @@ func (p *policy) probeVictims(s *scheduler.Scheduler, job string, action schedul
 		displace(q)
 		before := p.answersTo(q, last)
 		for i, t := range tasks {
-			if !hasRoom(q) {
-				// It does no harm to admit what has no room.
+			// It does no harm to admit what has no room. A victim on an overfull node frees less than its quota gives up.
+			if !hasRoom(q) || slices.ContainsFunc(t.Node.Idle, func(idle int64) bool { return idle < 0 }) {
 				clear(before.admissions)
 			}
 			q.Victims = append(q.Victims, t)

@@ -86,7 +86,23 @@ func (s *search) moves(placed []hook.Assignment) (moves []hook.Assignment, ok bo
 		}
 		moves = append(moves, homes...)
 	}
+	if !s.standsBesideMoves(placed) {
+		s.failure.Elsewhere = true
+		return nil, false
+	}
 	return moves, true
+}
+
+// standsBesideMoves reports whether each placed task could still start if the victims came back first. It would evict them again otherwise (G7).
+func (s *search) standsBesideMoves(placed []hook.Assignment) bool {
+	if !s.related() && len(s.hooks.Filters) == 0 && !s.placer.Filtered(s.ask) {
+		return true
+	}
+	return !slices.ContainsFunc(placed, func(at hook.Assignment) bool {
+		defer s.store.Rollback(s.store.Mark())
+		s.store.Try(at.Task, store.Pending, nil)
+		return !s.placer.Takes(s.ask, at.Task, at.Node, store.Later)
+	})
 }
 
 // groupedByJob returns the tasks of each job together. Those that ask for most, which are hardest to place, come first.

@@ -33,7 +33,7 @@ func (p *Placer) Best(a *Ask, t *store.Task, view store.View) *store.Node {
 func (p *Placer) bestIn(a *Ask, t *store.Task, view store.View, scope *store.Domain) *store.Node {
 	a.Meter.Spend(1)
 	if len(a.Hooks.Preferences) > 0 {
-		suits := func(n *store.Node) bool { return scope.Has(n) && p.lateness(a, n) == 0 && p.takes(a, t, n, view) }
+		suits := func(n *store.Node) bool { return scope.Has(n) && p.lateness(a, n) == 0 && p.Takes(a, t, n, view) }
 		if n := a.Hooks.Preferred(t, suits); n != nil {
 			return n
 		}
@@ -149,7 +149,7 @@ func (p *Placer) scan(a *Ask, t *store.Task, q rank.Query) (best *store.Node) {
 
 // Suits reports whether [Placer.Best] could return the node.
 func (p *Placer) Suits(a *Ask, t *store.Task, n *store.Node, view store.View) bool {
-	return p.inPlace(a, t, n, view, true) && p.takes(a, t, n, view)
+	return p.inPlace(a, t, n, view, true) && p.Takes(a, t, n, view)
 }
 
 // Check is Suits, and also returns the refusal if a rule or a filter that sees the
@@ -184,8 +184,8 @@ func (p *Placer) inPlace(a *Ask, t *store.Task, n *store.Node, view store.View, 
 	return a.Scope.Has(n) && a.inDomain(r, n) && (!bySlice || r.completesSlice(n))
 }
 
-// takes reports whether the task has room on the node, and passes every hard term and filter there.
-func (p *Placer) takes(a *Ask, t *store.Task, n *store.Node, view store.View) bool {
+// Takes reports whether the task has room on the node, and passes every hard term and filter there.
+func (p *Placer) Takes(a *Ask, t *store.Task, n *store.Node, view store.View) bool {
 	return p.hasRoom(t, n, view) && a.barredBy(t, n, view) == nil && p.filter(a, t, n, view) == nil
 }
 

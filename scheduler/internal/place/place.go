@@ -181,7 +181,7 @@ func (p *Placer) Holds(a *Ask, view store.View, placed []hook.Assignment) bool {
 	checks := a.sliceChecks()
 	for i := range placed {
 		at := &placed[i]
-		if !p.inPlace(a, at.Task, at.Node, view, false) || !p.takes(a, at.Task, at.Node, view) {
+		if !p.inPlace(a, at.Task, at.Node, view, false) || !p.Takes(a, at.Task, at.Node, view) {
 			return false
 		}
 		if at.Devices == nil {

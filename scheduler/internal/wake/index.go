@@ -137,7 +137,11 @@ func (x *Index) listen(s *sleeper, v *hook.Veto, gated bool) {
 	}
 	x.listFor(about).add(s, v)
 	if v.Key != 0 {
-		x.listFor(topic{kind: keys, plugin: v.Plugin, key: v.Key}).add(s, v)
+		// A heap has each class once, since all its places would change together.
+		list := x.listFor(topic{kind: keys, plugin: v.Plugin, key: v.Key})
+		if !slices.ContainsFunc(s.waiters, func(w waiter) bool { return w.list == list }) {
+			list.add(s, v)
+		}
 	}
 	x.listFor(topic{kind: notices, plugin: v.Plugin}).add(s, v)
 	if v.Admission && v.InQuota && gated {
