@@ -34,8 +34,8 @@ import (
 const (
 	// requestTimeout bounds each request other than a watch.
 	requestTimeout = 30 * time.Second
-	// concurrency bounds the binds in flight, and the evictions.
-	concurrency = 64
+	// concurrency bounds the binds in flight, and the evictions. More make a small server drop its clients' watches.
+	concurrency = 32
 	// backlogRest is the time between plans that only note the progress of a backlog of binds.
 	backlogRest = 500 * time.Millisecond
 )
