@@ -175,10 +175,15 @@ func (f *faults) checkGroup(i int, g *Group) {
 	if len(g.NodeSelector) == 0 {
 		return
 	}
-	for _, key := range slices.Sorted(maps.Keys(g.NodeSelector)) {
-		if key == "" || len(g.NodeSelector[key]) == 0 {
-			f.add(field(fmt.Sprintf("node selector %q", key)), "needs a key and at least one value")
+	var bad []string
+	for key, values := range g.NodeSelector {
+		if key == "" || len(values) == 0 {
+			bad = append(bad, key)
 		}
+	}
+	slices.Sort(bad)
+	for _, key := range bad {
+		f.add(field(fmt.Sprintf("node selector %q", key)), "needs a key and at least one value")
 	}
 }
 
