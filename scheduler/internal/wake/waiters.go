@@ -10,8 +10,8 @@ import (
 
 // A sleeper is one parked class.
 type sleeper struct {
-	index   *Index
-	class   queue.Sleeper[*store.Job]
+	index *Index
+	class queue.Sleeper[*store.Job]
 	// waiters never grows past its first capacity, since lists point into it.
 	waiters []waiter
 
