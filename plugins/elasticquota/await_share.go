@@ -40,7 +40,8 @@ type waitList struct {
 type wait struct {
 	key  uint64
 	bits int
-	// need is the least that one of its jobs would add to its quota's use, and priority the highest among them.
+	// need is the least that one of its jobs would add to its quota's use, which is negative if its
+	// own victims hold more than it asks for. priority is the highest among them.
 	need     int64
 	priority int
 	// refusal lacks only the numbers.
@@ -64,7 +65,7 @@ func (p *Plugin) awaitShare(s *scheduler.Session, l *ledger, r scheduler.Request
 		}
 		return over(borrowing(q), a, used, plain)
 	}
-	w := p.shares.add(awaited{q, a.resource, aged}, a.value, max(a.value-r.Freed(a.resource), 1), j.Priority())
+	w := p.shares.add(awaited{q, a.resource, aged}, a.value, a.value-r.Freed(a.resource), j.Priority())
 	if aged {
 		return l.withinAged(q, a.resource, a.value).WakeOn().Key(w.key)
 	}
@@ -155,7 +156,7 @@ func (list *waitList) countVictim(s *scheduler.Session, j cache.Job, value int64
 			w.need -= value
 		}
 	}
-	list.wake(s, func(w wait) bool { return w.need <= 0 || grown && w.priority >= j.Priority() })
+	list.wake(s, func(w wait) bool { return w.need <= 0 && w.priority > j.Priority() || grown && w.priority >= j.Priority() })
 }
 
 // recheck wakes the waits for which there is room now.
@@ -236,6 +237,8 @@ func (l *ledger) hasRoom(room awaited, need int64) bool {
 			return true
 		}
 	}
+	// See [ledger.mayReclaim].
+	need = max(need, 1)
 	if room.aged {
 		return l.agedTo(q, r, committed(q, r)+need)
 	}

@@ -112,7 +112,7 @@ func (b *Books) outOfDomain(t *Task) string {
 func (b *Books) scattered(t *Task) bool {
 	for _, s := range b.scopes(t) {
 		own, _ := b.domain(t.Node, s.Topology, s.Required)
-		for _, peer := range b.Claims(t.Job) {
+		for _, peer := range slices.AppendSeq(b.Claims(t.Job), b.TasksOf(t.Job, cache.Running)) {
 			if path, _ := b.domain(peer.Node, s.Topology, s.Required); s.has(peer) && path != own {
 				return true
 			}

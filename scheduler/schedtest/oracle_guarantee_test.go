@@ -169,7 +169,11 @@ func (r *rules) checkCovered(c *schedtest.Cycle) error {
 // replay returns the trial that led to a displacement, with all the job's victims leaving and its claims made.
 // It is false if the plan does not say enough.
 func (r *rules) replay(c *schedtest.Cycle, d schedtest.Displacement) (*trial, bool) {
-	together := slices.DeleteFunc(slices.Clone(c.Displacements), func(other schedtest.Displacement) bool { return other.For != d.For })
+	// A drain of the job itself is listed for it too, and is no part of its plan.
+	ofItself := func(d schedtest.Displacement) bool { return d.Victims[0].Job == d.For }
+	together := slices.DeleteFunc(slices.Clone(c.Displacements), func(other schedtest.Displacement) bool {
+		return other.For != d.For || ofItself(other) != ofItself(d)
+	})
 	before := quotasOf(together[0].Before)
 	if before.dangling() || len(c.Dropped) > 0 {
 		return nil, false

@@ -54,6 +54,7 @@ func New(s *store.Store, placer *place.Placer, config Config) *Planner {
 
 // Plan looks for victims of a source whose leaving lets the ask fit. If it finds
 // some, it leaves them in ask.Victims and leaving in the trial. If not, it says why.
+// Either way it names the first victim that only a failed eviction keeps safe.
 func (p *Planner) Plan(ask *place.Ask, source Source) (Plan, Failure) {
 	s := p.begin(ask, source)
 	var d draft
@@ -68,7 +69,7 @@ func (p *Planner) Plan(ask *place.Ask, source Source) (Plan, Failure) {
 	if !d.found() {
 		return Plan{}, s.failed(source)
 	}
-	return s.adopt(d), Failure{}
+	return s.adopt(d), Failure{Shielded: s.failure.Shielded}
 }
 
 // Accepted reports whether the pool and the set filters allow the ask's victims, if it has any, as the trial now stands.

@@ -93,20 +93,21 @@ func (s *search) leadWith(pool *hook.Pool, second rule) (d draft) {
 	}
 	s.enter(pool)
 	start := s.mark()
-	allGone := true
+	allGone, unlike := true, false
 	for t := range s.inOrder {
 		if s.allowed(t) && !s.takeIfAccepted(t) {
 			s.failure.Gangs = s.failure.Gangs || t.Job.Size > 1
 			// What cannot go beside these victims might in place of them.
 			allGone = allGone && !s.setRefused && !s.outOfTurn && t.Job.In[store.Leaving] == 0
+			unlike = unlike || t.Job.In[store.Leaving] > 0 && !t.Job.OneShape()
 		}
 	}
 	if len(s.ask.Victims) == start.victims || follow() {
 		return d
 	}
 	s.undo(start)
-	// Victims that were of no use may also have used up a set filter's limit.
-	if (!allGone || s.setRefused) && s.failure.Relieved {
+	// Victims that were of no use may also have used up a set filter's limit. Other extras of a job may free more of the quota.
+	if (!allGone || s.setRefused) && s.failure.Relieved || unlike && s.stock.size <= fewVictims {
 		s.eachSet(s.allowedInOrder(), follow)
 	}
 	return d

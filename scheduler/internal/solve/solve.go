@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/berth/berth/internal/store"
+	"github.com/berth/berth/internal/timeline"
 	"github.com/berth/berth/scheduler/internal/evict"
 	"github.com/berth/berth/scheduler/internal/hook"
 	"github.com/berth/berth/scheduler/internal/place"
@@ -51,6 +52,8 @@ type Solver struct {
 
 	ask     *place.Ask
 	failure Failure
+	// shieldEnds, unless zero, is when the first victim that the attempt met may go again, after a failed eviction.
+	shieldEnds time.Time
 	// inner serves the what-ifs that hooks ask, and busy says that it is serving one.
 	inner *Solver
 	busy  bool
@@ -98,6 +101,7 @@ func (s *Solver) Attempt(j *store.Job, census *place.Census) (Proposal, *Failure
 // begin asks the gate, makes the ask, and lifts the job's own claims in the trial.
 func (s *Solver) begin(j *store.Job, census *place.Census) (mayTry bool) {
 	s.failure.reset(census)
+	s.shieldEnds = time.Time{}
 	hooks := s.Hooks.For(j, &s.failure.Log)
 	s.failure.Hooks = hooks.JobHooks
 	if hooks.PreEnqueue(j) != nil {
@@ -153,6 +157,9 @@ func (s *Solver) evict(p Problem) evict.Plan {
 		source = s.planner.Together(s.ask.Job)
 	}
 	plan, failure := s.planner.Plan(s.ask, source)
+	if t := failure.Shielded; t != nil {
+		s.shieldEnds = timeline.Earliest(s.shieldEnds, t.Backoff.Until)
+	}
 	if plan.Placed == nil {
 		s.failure.Searches = append(s.failure.Searches, failure)
 		if !s.closed(&failure) {

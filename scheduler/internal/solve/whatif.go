@@ -47,7 +47,7 @@ func (s *Solver) WhatIf(q Question) (a Answer) {
 	}(s.Store.Mark())
 	// A hook that fails is a matter for this job's own turn, and not for the job on whose behalf the plugin asks.
 	s.Hooks.WhatIf(func() { a.Plan = inner.answer(q) })
-	a.Fits, a.Until = a.Placed != nil, inner.failure.Nodes.Until
+	a.Fits, a.Until = a.Placed != nil, timeline.Earliest(inner.failure.Nodes.Until, inner.shieldEnds)
 	for _, v := range inner.failure.Vetoes {
 		if v.Until.After(s.Store.Now) {
 			a.Until = timeline.Earliest(a.Until, v.Until)
