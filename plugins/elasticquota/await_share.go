@@ -58,16 +58,16 @@ func (p *Plugin) awaitShare(s *scheduler.Session, l *ledger, r scheduler.Request
 	j := r.Job()
 	q := j.Quota()
 	used, plain := committed(q, a.resource), l.entitlement(q, a.resource)
-	aged := used+a.value <= plain
+	aged := used+counted(r, a) <= plain
 	if s.DryRun() || countsOnOtherQuotas(r) {
 		if aged {
-			return l.withinAged(q, a.resource, a.value)
+			return l.withinAged(q, a.resource, counted(r, a))
 		}
 		return over(borrowing(q), a, used, plain)
 	}
 	w := p.shares.add(awaited{q, a.resource, aged}, a.value, a.value-r.Freed(a.resource), j.Priority())
 	if aged {
-		return l.withinAged(q, a.resource, a.value).WakeOn().Key(w.key)
+		return l.withinAged(q, a.resource, counted(r, a)).WakeOn().Key(w.key)
 	}
 	return over(w.refusal, a, used, plain)
 }
@@ -156,7 +156,9 @@ func (list *waitList) countVictim(s *scheduler.Session, j cache.Job, value int64
 			w.need -= value
 		}
 	}
-	list.wake(s, func(w wait) bool { return w.need <= 0 && w.priority > j.Priority() || grown && w.priority >= j.Priority() })
+	list.wake(s, func(w wait) bool {
+		return w.need <= 0 && w.priority > j.Priority() || grown && w.priority >= j.Priority()
+	})
 }
 
 // recheck wakes the waits for which there is room now.
@@ -237,7 +239,7 @@ func (l *ledger) hasRoom(room awaited, need int64) bool {
 			return true
 		}
 	}
-	// See [ledger.mayReclaim].
+	// See [counted].
 	need = max(need, 1)
 	if room.aged {
 		return l.agedTo(q, r, committed(q, r)+need)

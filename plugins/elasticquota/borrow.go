@@ -14,6 +14,10 @@ func (l *ledger) mayHold(q cache.Quota, a amount) bool {
 	return l.entitledTo(q, a.resource, held) && l.agedTo(q, a.resource, held)
 }
 
+// counted returns how much of a request counts against an entitlement. The job's own victims start
+// again on the room that they leave, so it is always more than those free: they cannot make a debt of a surplus.
+func counted(r scheduler.Request, a amount) int64 { return max(a.value, r.Freed(a.resource)+1) }
+
 // mustNotBorrow refuses a request that borrows some resource, unless the job is owed.
 func (p *Plugin) mustNotBorrow(s *scheduler.Session, l *ledger, r scheduler.Request, borrows func(amount) bool) scheduler.Verdict {
 	q := r.Job().Quota()
@@ -35,7 +39,7 @@ func (p *Plugin) mustNotBorrow(s *scheduler.Session, l *ledger, r scheduler.Requ
 	}
 	// Less use of another resource could make the job owed, so the refusal can promise nothing about this one.
 	message := fmt.Sprintf("%s of %s", borrowMessage(q), first.resource.Name())
-	return borrowRefusal.AboutQuota(q).Because(message).Until(l.withinAged(q, first.resource, first.value).Reason().Until)
+	return borrowRefusal.AboutQuota(q).Because(message).Until(l.withinAged(q, first.resource, counted(r, first)).Reason().Until)
 }
 
 // owedToDisplace reports whether the job is owed, and so against each other quota whose claims it would take.

@@ -47,7 +47,7 @@ func (p *Plugin) threatensClaims(s *scheduler.Session, e scheduler.Event) bool {
 	case scheduler.TaskPlaced:
 		return e.Cause() != "bound"
 	case scheduler.ClaimMade:
-		return e.Cause() == "bind-failed" || e.Cause() == "restored"
+		return e.Cause() == "bind-failed" || e.Cause() == "restored" || e.Cause() == string(scheduler.Restart)
 	case scheduler.JobAdded:
 		// After a restart, a job brings its tasks along.
 		return movesUsage(e, cache.Resource{})

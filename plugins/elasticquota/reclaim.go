@@ -65,10 +65,9 @@ func (p *Plugin) pools(s *scheduler.Session, r scheduler.Request, action schedul
 	return pools, scheduler.Allow
 }
 
-// mayReclaim reports whether a job's quota is below its entitlement with the job's own victims, and within it
-// without them. Those start again on the room that they leave, so they cannot make a debt of a surplus.
+// mayReclaim reports whether a job's quota is below its entitlement with the job's own victims, and within it without them.
 func (l *ledger) mayReclaim(r scheduler.Request, a amount) bool {
-	return l.mayHold(r.Job().Quota(), amount{a.resource, max(a.value, r.Freed(a.resource)+1)})
+	return l.mayHold(r.Job().Quota(), amount{a.resource, counted(r, a)})
 }
 
 func (l *ledger) taker(r scheduler.Request) *taker {
