@@ -2,6 +2,7 @@ package evict
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -111,11 +112,11 @@ func (s *search) clearCheapest(t *store.Task) *store.Node {
 // checkBounds prices the nodes that their bounds ruled out, free of charge. If
 // one is cheaper, a bound is wrong, and the plans with and without shortcuts differ.
 func (s *search) checkBounds(t *store.Task, best option) option {
-	kept, setRefused := s.proof, s.setRefused
+	kept, setRefused, movable := s.proof, s.setRefused, maps.Clone(s.movable)
 	for _, e := range s.frontier.unpriced() {
 		best = s.cheaper(best, s.optionOn(e, t))
 	}
-	s.proof, s.setRefused = kept, setRefused
+	s.proof, s.setRefused, s.movable = kept, setRefused, movable
 	return best
 }
 

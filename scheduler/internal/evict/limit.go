@@ -48,9 +48,9 @@ func (s *search) mayGoNext(t *store.Task) bool {
 	}
 	j, kind := t.Job, unitKind{quota: t.Job.Quota, shape: t.Shape, tasks: 1}
 	switch {
-	case goesAlone(t, s.rule.terms(j)):
+	case goesAlone(t, s.rule.terms(j)) && (!j.HasExtras || j.OneShape()):
 	case j.HasExtras:
-		// Its unit is not known until the extras have gone.
+		// Its unit is not known until other extras have gone.
 		return true
 	case j.OneShape():
 		kind.tasks = int(j.In[store.Running])
