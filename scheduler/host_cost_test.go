@@ -90,20 +90,33 @@ func TestRoomUnderAnEntitlementWakesOnlyTheJobsThatUseIt(t *testing.T) {
 	require.Less(t, h.metric("attempts_total")-before, int64(5))
 }
 
-func TestTheClaimsOfALargeGangAreReviewedWhenItsBackoffEnds(t *testing.T) {
-	h := newHost(t)
-	h.node("a", 50)
-	h.node("b", 50)
-	h.submit(job("gang", 1, 100, 1))
-	for _, b := range h.cycle().Binds {
-		h.report(b.Report(scheduler.BindFailed))
+func TestTheClaimsOfALargeGangAreReviewedOnceItsBindsAreReported(t *testing.T) {
+	for name, end := range map[string]func(*host, scheduler.Bind) scheduler.Plan{
+		"the last fails": func(h *host, last scheduler.Bind) scheduler.Plan {
+			h.report(last.Report(scheduler.BindFailed))
+			return h.cycle()
+		},
+		"the last succeeds": func(h *host, last scheduler.Bind) scheduler.Plan {
+			h.report(last.Report(scheduler.Bound))
+			return h.cycle()
+		},
+		"the backoff ends": func(h *host, _ scheduler.Bind) scheduler.Plan { return h.after(time.Second) },
+	} {
+		h := newHost(t)
+		h.node("a", 50)
+		h.node("b", 50)
+		h.submit(job("gang", 1, 100, 1))
+		binds := h.cycle().Binds
+		for _, b := range binds[1:] {
+			h.report(b.Report(scheduler.BindFailed))
+		}
+		h.submit(job("small", 0, 1, 1))
+		h.RemoveNode("b")
+		plan := h.cycle()
+		require.Empty(t, plan.Binds, name)
+		require.Equal(t, epoch.Add(time.Second), plan.NextWake, name)
+		require.Equal(t, []string{"small-0@a"}, placed(end(h, binds[0])), name)
 	}
-	h.submit(job("small", 0, 1, 1))
-	h.RemoveNode("b")
-	plan := h.cycle()
-	require.Empty(t, plan.Binds)
-	require.Equal(t, epoch.Add(time.Second), plan.NextWake)
-	require.Equal(t, []string{"small-0@a"}, placed(h.after(time.Second)))
 }
 
 func TestAWorkLimitSplitsACycleAndKeepsItsOrder(t *testing.T) {

@@ -5,12 +5,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
 
 	"github.com/berth/berth"
 	"github.com/berth/berth/cache"
 	"github.com/berth/berth/scheduler"
 	"github.com/berth/berth/scheduler/schedtest"
+	"github.com/berth/berth/scheduler/sim/script"
 )
 
 type embargo struct{}
@@ -57,4 +59,10 @@ func TestEmbargo(t *testing.T) {
 		Histories: schedtest.Generators{Annotations: values}.Histories(),
 		Runs:      50,
 	})
+}
+
+func TestEmbargoOnAStage(t *testing.T) {
+	job := berth.Job{Name: "launch", Annotations: map[string]string{"example.com/embargo": "10m"}, Groups: []berth.Group{{Count: 1}}}
+	stage := schedtest.NewStage(t, embargo{}, script.Step{SetJob: &job})
+	assert.Equal(t, "embargo", stage.PreEnqueue("launch").Code)
 }

@@ -80,7 +80,8 @@ func (s *Session) WakeKey(key uint64) { s.cycle().WakeKey(key) }
 
 // WakeKeyInTurn is [Session.WakeKey] for a recheck hook whose first job may use up what the others wait
 // for. It wakes each just before its turn, and only until the hook is next asked, which is after any change.
-// The hook calls it again then if there is still hope. It reports whether any job sleeps on the key.
+// The hook calls it again then if there is still hope, which for an admission hook includes
+// evicting the job that has just started. It reports whether any job sleeps on the key.
 func (s *Session) WakeKeyInTurn(key uint64) bool { return s.cycle().WakeKeyInTurn(key) }
 
 // StateChanged has [Registry.KeepState] ask for the plugin's state after this cycle, though nothing else has changed.

@@ -97,8 +97,8 @@ func (v Verdict) AboutQuota(q cache.Quota) Verdict {
 
 // WakeOn promises that, of the kinds of event defined today, only these can
 // change the refusal. With none, only its deadline or a [Notify] of the plugin
-// does. The core itself watches the nodes that lacked room, and victims coming,
-// going and being changed by the host. A node filter that looks at room must list
+// does. The core itself watches the nodes that lacked room, and victims going
+// and being changed by the host. A node filter that looks at room must list
 // the events that change it.
 func (v Verdict) WakeOn(kinds ...EventKind) Verdict {
 	return v.with(func(r *hook.Refusal) {

@@ -113,6 +113,9 @@ func (t *Task) setConfirmed() {
 	t.Confirmed = true
 }
 
+// Unconfirmed counts the job's running tasks whose bind could still fail.
+func (j *Job) Unconfirmed() int { return int(j.unconfirmed) }
+
 // allConfirmed reports whether the job has its minimum, with no bind that could still fail.
 func (j *Job) allConfirmed() bool { return j.unconfirmed == 0 && j.Missing() <= 0 }
 

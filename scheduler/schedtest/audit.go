@@ -245,11 +245,11 @@ func (a *audit) place(t *Task, x act) *Failure {
 }
 
 // misplaced allows for the claims that the cycle has dropped: the plan does not say whether one still counted for a near or a spread.
-// A task's own claim on the node has met those already, and a gang that restarts has one that no plan lists.
+// A task's own claim on the node has met those already, and a gang that restarts has claims that no plan lists.
 func (a *audit) misplaced(t *Task) string {
 	b := a.After
-	inPlace := a.Before.Job(t.Job).restarting
-	if !inPlace && !slices.ContainsFunc(a.Dropped, func(claim Task) bool { return claim.Job != t.Job || claim.Node == t.Node }) {
+	unlisted := slices.ContainsFunc(a.Before.Jobs, func(j Job) bool { return j.restarting })
+	if !unlisted && !slices.ContainsFunc(a.Dropped, func(claim Task) bool { return claim.Job != t.Job || claim.Node == t.Node }) {
 		return b.misplaced(t)
 	}
 	return cmp.Or(b.outOfDomain(t), b.relations(t).avoided(b.Node(t.Node), b.neighbours(t, cache.Running, cache.Claimed)))

@@ -177,6 +177,14 @@ func (a *audit) dropsClaimBesides(job string) bool {
 	})
 }
 
+// awaitsReports reports whether a job has so many claims that they are not reviewed while more of its binds may fail.
+func (a *audit) awaitsReports(job string) bool {
+	const manyClaims = 64
+	b := a.After
+	unconfirmed := func(t Task) bool { return t.Job == job && t.Phase == cache.Running && t.unconfirmed }
+	return len(b.Claims(job)) > manyClaims && until(a.statuses[job].Backoff).After(a.Now) && slices.ContainsFunc(b.Tasks, unconfirmed)
+}
+
 // checkClaims holds that no claim outlives its use.
 func (a *audit) checkClaims() *Failure {
 	b := a.After
@@ -191,7 +199,7 @@ func (a *audit) checkClaims() *Failure {
 		switch {
 		case a.Quiet && !slices.ContainsFunc(b.Claims(t.Job), young) && (evicting == nil || !a.Now.Before(evicting.CountsUntil)):
 			return broke(G6, "the claim of %s on %s outlives its timeout", t.name(), t.Node)
-		case a.Quiet && b.unmet(t) && !b.unknownDevices(t.Node):
+		case a.Quiet && b.unmet(t) && !b.unknownDevices(t.Node) && !a.awaitsReports(t.Job):
 			return broke(G6, "%s keeps a claim on %s that cannot be met", t.name(), t.Node)
 		case a.Quiet && b.Missing(t.Job) <= 0 && !t.moving:
 			return broke(G6, "%s keeps a claim on %s, and its job has its minimum", t.name(), t.Node)

@@ -208,7 +208,10 @@ func (r *rules) checkOwed(c *schedtest.Cycle) error {
 			foreign := t.foreignVictims()
 			return len(foreign) > 0 && t.admitted() && all(foreign, owed) && t.uncovered(foreign, strict)
 		}
-		others := t.evictable(func(v *schedtest.Task) bool { return t.Job(v.Job).Quota != t.job.Quota })
+		// A task that requests nothing is above no guarantee.
+		others := t.evictable(func(v *schedtest.Task) bool {
+			return t.Job(v.Job).Quota != t.job.Quota && len(requested([]*schedtest.Task{v})) > 0
+		})
 		if t.action = scheduler.Preempt; slices.Contains(r.actions, t.action) && !r.mayBeHeld(q.Books, c, e.Job) {
 			others = append(others, t.evictable(t.inPool)...)
 		}

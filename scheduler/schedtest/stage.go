@@ -1,6 +1,7 @@
 package schedtest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"testing"
@@ -31,8 +32,16 @@ func NewStage(t testing.TB, plugin scheduler.Plugin, steps ...script.Step) *Stag
 	t.Helper()
 	s := &Stage{t: t, target: soloist{plugin: plugin}}
 	host, err := script.NewHost(&s.target)
+	submitted := map[string]time.Time{}
 	for i := 0; err == nil && i < len(steps); i++ {
-		err = host.Play(steps[i])
+		step := steps[i]
+		if j := step.SetJob; j != nil && j.Submitted.IsZero() {
+			// No cycle may come to give the job its time.
+			submitted[j.Name] = cmp.Or(submitted[j.Name], host.Now())
+			step.SetJob = new(*j)
+			step.SetJob.Submitted = submitted[j.Name]
+		}
+		err = host.Play(step)
 	}
 	if err != nil {
 		t.Fatalf("cannot set the stage: %v", err)

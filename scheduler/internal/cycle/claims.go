@@ -19,7 +19,7 @@ type claims struct {
 
 	// timeouts are when a job's claims run out.
 	timeouts timeline.Timeline[*store.Job]
-	// postponed are when a large gang's claims are to be reviewed.
+	// postponed are when a large gang's claims are to be reviewed at the latest.
 	postponed timeline.Timeline[*store.Job]
 	// departures are when a leaving task is given up on.
 	departures timeline.Timeline[*store.Task]
@@ -118,13 +118,20 @@ func (c *claims) giveUpOnLeavers() {
 }
 
 func (c *claims) nextDeadline() time.Time {
-	return timeline.Earliest(c.timeouts.Next(), c.departures.Next())
+	return timeline.Earliest(c.postponed.Next(), timeline.Earliest(c.timeouts.Next(), c.departures.Next()))
 }
 
 func (c *claims) suspect(j *store.Job) {
 	if !j.Book.UnderReview {
 		j.Book.UnderReview = true
 		c.toReview = append(c.toReview, j)
+	}
+}
+
+// confirmed ends the wait for a large gang's reports, if that was the last.
+func (c *claims) confirmed(j *store.Job) {
+	if len(j.Claims) > manyClaims && j.Unconfirmed() == 0 {
+		c.suspect(j)
 	}
 }
 
@@ -144,15 +151,15 @@ func (c *claims) suspectFor(e *store.Event) {
 			c.suspect(j)
 		}
 	}
+	c.stale = c.stale || c.config.Exhaustive || c.couldEndAllowance(e)
 	if e.Node != nil {
-		all := !keepsRoom(e) || len(c.Hooks.CachedFilters) > 0 || c.config.Exhaustive
+		all := !keepsRoom(e) || len(c.Hooks.CachedFilters) > 0 || c.stale
 		for i := 0; i < len(e.Node.Claims) && (all || len(c.judged) > 0); i++ {
 			if j := e.Node.Claims[i].Job; all || c.judged[j] {
 				c.suspect(j)
 			}
 		}
 	}
-	c.stale = c.stale || c.config.Exhaustive || c.couldEndAllowance(e)
 	c.moved = c.moved || len(c.judged) > 0
 	if c.anyRules && (e.Node != nil || e.Kind == store.JobChanged) {
 		// A task that Berth did not place may be one that avoids any claim.
@@ -254,8 +261,8 @@ func (c *claims) dropOneUnmet() *store.Job {
 	return nil
 }
 
-// manyClaims is up to how many a job may have for them to be reviewed while it backs
-// off. Each failed bind of a larger gang would otherwise cost all the gang's claims.
+// manyClaims is up to how many a job may have for them to be reviewed while it backs off, and other
+// binds of its may still fail. Each failed bind of a larger gang would otherwise cost all the gang's claims.
 const manyClaims = 64
 
 func (c *claims) canMeet(j *store.Job) (ok bool) {
@@ -263,10 +270,11 @@ func (c *claims) canMeet(j *store.Job) (ok bool) {
 	if !j.Ready() && j.Ahead() == 0 || j.Backoff.Holds(c.Store.Now) && j.Backoff.Outlasts(c.config.ClaimTimeout) {
 		return false
 	}
-	if len(j.Claims) > manyClaims && j.Backoff.Holds(c.Store.Now) {
+	if len(j.Claims) > manyClaims && j.Unconfirmed() > 0 && j.Backoff.Holds(c.Store.Now) {
 		c.postponed.Set(j, j.Backoff.Until)
 		return true
 	}
+	c.postponed.Clear(j)
 	c.meter.Spend(len(j.Claims))
 	failure := c.guard(func() { ok = c.solver.CanMeet(j) })
 	if failure != nil {

@@ -47,6 +47,9 @@ func (c *Cycle) track(e *store.Event) {
 			c.solver.NoteClaimant(j)
 		}
 	}
+	if e.Cause == store.CauseConfirmed && e.Job != nil {
+		c.claims.confirmed(e.Job)
+	}
 	if e.Kind == store.Noted {
 		return
 	}
