@@ -148,7 +148,7 @@ func (b *Books) setNamed(spec *berth.Task, seq uint64) {
 		if spec.Finished {
 			return
 		}
-		t.Phase, t.void = cache.Pending, false
+		t.Phase, t.void, j.shaken = cache.Pending, false, true
 	}
 	if t == nil || t.Group != spec.Group && !t.Surplus {
 		if t == nil {
