@@ -234,7 +234,7 @@ func (r *rules) checkRelease(c *schedtest.Cycle) error {
 	b := c.After
 	for _, j := range b.Jobs {
 		if !c.Quiet || j.ShortSince.IsZero() || c.Now.Sub(j.ShortSince) < cmp.Or(r.claimTimeout, scheduler.DefaultClaimTimeout) ||
-			b.Missing(j.Name) <= 0 || b.Count(j.Name, cache.Claimed) > 0 && !j.BackoffUntil.After(c.Now) {
+			b.Missing(j.Name) <= 0 || len(b.Claims(j.Name)) > 0 && !j.BackoffUntil.After(c.Now) {
 			continue
 		}
 		running := slices.Collect(b.TasksOf(j.Name, cache.Running))

@@ -265,9 +265,14 @@ func (c *claims) dropOneUnmet() *store.Job {
 // binds of its may still fail. Each failed bind of a larger gang would otherwise cost all the gang's claims.
 const manyClaims = 64
 
+// backsOffTooLong reports whether a job's binds have failed for so long that no room is held for it.
+// Each failed bind renews its claim, which would never time out otherwise.
+func (s *shared) backsOffTooLong(j *store.Job) bool {
+	return j.Backoff.Holds(s.Store.Now) && j.Backoff.Outlasts(s.config.ClaimTimeout)
+}
+
 func (c *claims) canMeet(j *store.Job) (ok bool) {
-	// Each failed bind renews its claim, which would never time out otherwise.
-	if !j.Ready() && j.Ahead() == 0 || j.Backoff.Holds(c.Store.Now) && j.Backoff.Outlasts(c.config.ClaimTimeout) {
+	if !j.Ready() && j.Ahead() == 0 || c.backsOffTooLong(j) {
 		return false
 	}
 	if len(j.Claims) > manyClaims && j.Unconfirmed() > 0 && j.Backoff.Holds(c.Store.Now) {
