@@ -106,8 +106,9 @@ func (s *search) leadWith(pool *hook.Pool, second rule) (d draft) {
 		return d
 	}
 	s.undo(start)
-	// Victims that were of no use may also have used up a set filter's limit. Other extras of a job may free more of the quota.
-	if (!allGone || s.setRefused) && s.failure.Relieved || unlike && s.stock.size <= fewVictims {
+	// Victims that were of no use may also have used up a set filter's limit, or made a node filter refuse.
+	// Other extras of a job may free more of the quota.
+	if (!allGone || s.setRefused) && s.failure.Relieved || (unlike || s.failure.Filtered) && s.stock.size <= fewVictims {
 		s.eachSet(s.allowedInOrder(), func() bool {
 			// Each set costs a search of the other action's victims.
 			s.proof.waste(s.store.Evictable)
