@@ -104,6 +104,8 @@ type Book struct {
 	Saved bool
 	// UnderReview says that the job's claims are to be reviewed.
 	UnderReview bool
+	// ClaimRenewed says that a failed bind has left the job a claim since they last were.
+	ClaimRenewed bool
 	// Waiting says that, when last settled, the job was below its minimum and had the tasks to reach it.
 	Waiting bool
 	// RefusedIn is the round of cycles in which the job was last refused.

@@ -46,6 +46,9 @@ func (c *claims) track(e *store.Event) {
 	if j := e.Job; j != nil && j.HasRules() || j == nil && e.Task != nil && len(e.Task.Avoid()) > 0 {
 		c.anyRules = true
 	}
+	if e.Kind == store.ClaimMade && e.Cause == store.CauseBindFailed {
+		e.Job.Book.ClaimRenewed = true
+	}
 	if len(c.Store.Claimants) > 0 && e.Kind != store.TakingsCleared {
 		c.suspectFor(e)
 	}
@@ -71,6 +74,7 @@ func (c *claims) settle(j *store.Job) {
 	if len(j.Claims) == 0 {
 		c.timeouts.Clear(j)
 		c.postponed.Clear(j)
+		j.Book.ClaimRenewed = false
 		if len(c.judged) > 0 {
 			delete(c.judged, j)
 		}
@@ -265,14 +269,11 @@ func (c *claims) dropOneUnmet() *store.Job {
 // binds of its may still fail. Each failed bind of a larger gang would otherwise cost all the gang's claims.
 const manyClaims = 64
 
-// backsOffTooLong reports whether a job's binds have failed for so long that no room is held for it.
-// Each failed bind renews its claim, which would never time out otherwise.
-func (s *shared) backsOffTooLong(j *store.Job) bool {
-	return j.Backoff.Holds(s.Store.Now) && j.Backoff.Outlasts(s.config.ClaimTimeout)
-}
-
 func (c *claims) canMeet(j *store.Job) (ok bool) {
-	if !j.Ready() && j.Ahead() == 0 || c.backsOffTooLong(j) {
+	// Each failed bind renews its claim, which would never time out otherwise.
+	tooLong := j.Book.ClaimRenewed && j.Backoff.Holds(c.Store.Now) && j.Backoff.Outlasts(c.config.ClaimTimeout)
+	j.Book.ClaimRenewed = false
+	if !j.Ready() && j.Ahead() == 0 || tooLong {
 		return false
 	}
 	if len(j.Claims) > manyClaims && j.Unconfirmed() > 0 && j.Backoff.Holds(c.Store.Now) {

@@ -105,9 +105,6 @@ func (c *Cycle) rehomeAgain(j *store.Job) {
 // rehome claims room for the next runs of one job's drained tasks, where there is any.
 func (c *Cycle) rehome(leaving []*store.Task) {
 	j := leaving[0].Job
-	if c.backsOffTooLong(j) {
-		return
-	}
 	var homes []hook.Assignment
 	if failure := c.guard(func() { homes, _ = c.solver.Rehome(leaving) }); failure != nil {
 		c.backOff(j, failure)

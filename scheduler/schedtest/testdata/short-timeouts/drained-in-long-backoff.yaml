@@ -1,4 +1,4 @@
-about: A job is drained while its binds have failed for longer than a claim lasts. It is given no claim that the next cycle would drop.
+about: A job is drained while its binds have failed for longer than a claim lasts. It keeps the claims that the drain makes.
 config: {actions: "allocate, preempt, reclaim, requeue", tiers: [{plugins: [{name: cdp, arguments: {default: 10s, max: 1m}}, {name: nominatednode, arguments: {timeout: 1m}}, {name: expectedruntime}, {name: resource-strategy-fit, arguments: {sra: {enable: true, resources: gpu}}}]}]}
 steps:
   - {setNode: {name: n1, resources: {gpu: 5}}}
