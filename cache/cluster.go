@@ -45,6 +45,12 @@ func (c Cluster) Idle(r Resource) int64 { return c.get().Idle(r.get()) }
 // Leaving returns how much Idle will grow once the leaving tasks are gone.
 func (c Cluster) Leaving(r Resource) int64 { return c.get().Freeing(r.get()) }
 
+// Cordoned returns the parts of Idle and Leaving that are on cordoned or draining nodes.
+func (c Cluster) Cordoned(r Resource) (idle, leaving int64) {
+	sums := &c.get().Cordoned
+	return sums.Idle(r.get()), sums.Freeing(r.get())
+}
+
 // Claimed returns what is promised to nominated tasks.
 func (c Cluster) Claimed(r Resource) int64 { return r.get().In(c.get().Claimed) }
 

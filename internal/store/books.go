@@ -56,8 +56,8 @@ func (s *Store) occupy(t *Task, sign int64) {
 	if n.Kind.Cordoned || t.Devices != nil {
 		s.countClosedRoom(t, sign)
 	}
-	if !n.Kind.simple(t.Shape) {
-		s.occupyDevices(t, sign, releasing)
+	if n.Kind.Cordoned || !n.Kind.simple(t.Shape) {
+		s.occupyInFull(t, sign, releasing)
 		return
 	}
 	for i := range t.Shape.Request {
@@ -96,7 +96,8 @@ func (s *Store) countClosedRoom(t *Task, sign int64) {
 	}
 }
 
-func (s *Store) occupyDevices(t *Task, sign int64, releasing bool) {
+// occupyInFull counts all of the node's room anew, which serves for any task and node.
+func (s *Store) occupyInFull(t *Task, sign int64, releasing bool) {
 	n := t.Node
 	s.countRoom(n, -1, releasing)
 	n.Kind.addHolding(&n.Idle, t.Shape, t.Devices, -sign)
@@ -108,30 +109,6 @@ func (s *Store) occupyDevices(t *Task, sign int64, releasing bool) {
 		n.deriveReleasing()
 	}
 	s.countRoom(n, 1, releasing)
-}
-
-// countRoom adds a node's room to the cluster's sums, or takes it out. Unless releasing, it has no leaving task.
-func (s *Store) countRoom(n *Node, sign int64, releasing bool) {
-	if !n.Kind.Present {
-		return
-	}
-	for _, a := range n.Kind.amounts {
-		s.IdleSum.addAt(a.ID, sign*max(n.Idle.At(a.ID), 0))
-		if releasing {
-			s.Releasing.addAt(a.ID, sign*n.gain(a.ID))
-		}
-	}
-	for i := range n.Kind.pools {
-		p := &n.Kind.pools[i]
-		whole, share := p.resource.ID, p.resource.Share.ID
-		now := max(p.measure(n.Idle, nil).total, 0)
-		s.IdleSum.addAt(share, sign*now)
-		s.idleDevices.addAt(whole, sign*max(n.Idle[whole], 0))
-		if releasing {
-			s.Releasing.addAt(share, sign*(max(p.measure(n.Idle, n.Releasing).total, 0)-now))
-			s.releasingDevices.addAt(whole, sign*n.gain(whole))
-		}
-	}
 }
 
 func chargeQuotas(t *Task, sign int64) {

@@ -21,10 +21,9 @@ type Store struct {
 
 	// Total, Used and Claimed are sums over the cluster. Used leaves out tasks on nodes that are not there.
 	Total, Used, Claimed Vector
-	// IdleSum is the sum of idle room, to which an overfull node adds nothing, and
-	// Releasing is how much that will grow once the leaving tasks are gone. At a
-	// [Resource.Share] they have all the thousandths on devices, wholly free ones too.
-	IdleSum, Releasing Vector
+	// RoomSums are of all nodes, and Cordoned of those that are.
+	RoomSums
+	Cordoned RoomSums
 	// Leavers counts the tasks that are about to free their room.
 	Leavers int
 	// Evictable counts the running tasks of preemptible jobs.
@@ -44,8 +43,6 @@ type Store struct {
 
 	// capacity is what [Store.Capacity] reads.
 	capacity Vector
-	// idleDevices and releasingDevices are the parts of IdleSum and Releasing that are whole devices.
-	idleDevices, releasingDevices Vector
 	// sharedResources counts the resources of which a task has a share.
 	sharedResources int
 	reader          RoomReader

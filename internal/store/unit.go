@@ -97,21 +97,6 @@ func WholeAmounts(amounts []Amount) iter.Seq2[*Resource, int64] {
 	}
 }
 
-// Idle returns the sum of the nodes' idle room in a resource.
-func (s *Store) Idle(r *Resource) int64 { return roomIn(r, s.IdleSum, s.idleDevices) }
-
-// Freeing returns how much [Store.Idle] will grow once the leaving tasks are gone.
-func (s *Store) Freeing(r *Resource) int64 { return roomIn(r, s.Releasing, s.releasingDevices) }
-
-// roomIn reads a sum of rooms, in which devices is the part of the whole units that its shares include.
-func roomIn(r *Resource, sum, devices Vector) int64 {
-	if r.Whole == nil {
-		return sum.At(r.ID)
-	}
-	plain := r.Whole
-	return thousandths(sum.At(plain.ID)-devices.At(plain.ID), sum.At(plain.Share.ID))
-}
-
 // Capacity returns what the nodes that are not cordoned offer, less their
 // unhealthy devices, plus what tasks still hold on those devices and on cordoned nodes.
 func (s *Store) Capacity(r *Resource) int64 { return r.In(s.capacity) }

@@ -230,10 +230,15 @@ func (v *verifier) nodes() {
 	v.vector(place, "capacity", v.capacity, sums.capacity)
 	v.vector(place, "used", v.Used, sums.Used)
 	v.vector(place, "claimed", v.Claimed, sums.Claimed)
-	v.vector(place, "idle", v.IdleSum, sums.IdleSum)
-	v.vector(place, "releasing", v.Releasing, sums.Releasing)
-	v.vector(place, "idle devices", v.idleDevices, sums.idleDevices)
-	v.vector(place, "releasing devices", v.releasingDevices, sums.releasingDevices)
+	v.room(place, &v.RoomSums, &sums.RoomSums)
+	v.room("the cordoned nodes", &v.Cordoned, &sums.Cordoned)
+}
+
+func (v *verifier) room(place string, kept, counted *RoomSums) {
+	v.vector(place, "idle", kept.IdleSum, counted.IdleSum)
+	v.vector(place, "releasing", kept.Releasing, counted.Releasing)
+	v.vector(place, "idle devices", kept.idleDevices, counted.idleDevices)
+	v.vector(place, "releasing devices", kept.releasingDevices, counted.releasingDevices)
 }
 
 func (v *verifier) node(n *Node) {

@@ -46,6 +46,8 @@ type Plugin struct {
 	// shares and surplus keep the jobs that were refused with CodeBorrow and CodeNoSurplus.
 	shares  shareWaits
 	surplus surplusWatch
+	// checkedTree is the version of the tree at the last recheck.
+	checkedTree uint64
 }
 
 // New returns the plugin.

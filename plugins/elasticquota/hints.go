@@ -12,12 +12,30 @@ func (p *Plugin) observe(s *scheduler.Session, e scheduler.Event) {
 		// Any quota's min decides in which resources that limit holds.
 		s.Wake(CodeNonPreemptible)
 	}
+	if e.Kind() == scheduler.TaskPlaced && len(p.ledger(s).root.reserving) > 0 && onClosedNode(e) {
+		// It may use a min that was kept free, and takes none of the room that counts.
+		s.Wake(CodeUnlent)
+	}
 	p.shares.observe(s, e)
+}
+
+func onClosedNode(e scheduler.Event) bool {
+	n, ok := e.Node()
+	if !ok {
+		return false
+	}
+	spec := n.Spec()
+	return spec.Cordoned || spec.Drain != nil
 }
 
 // recheck wakes the jobs whose refusals rest on entitlements, which nearly every event moves.
 func (p *Plugin) recheck(s *scheduler.Session) {
 	books := p.ledger(s)
+	if p.checkedTree != books.tree {
+		// Mins that are cut round to whole units or to thousandths, as tasks with shares come and go.
+		p.checkedTree = books.tree
+		s.Wake(CodeUnlent)
+	}
 	p.shares.recheck(s, books)
 	p.surplus.recheck(s, books)
 }

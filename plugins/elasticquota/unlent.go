@@ -64,14 +64,17 @@ func (u unlent) used(a *account) int64 {
 	return a.quota.Used(u.resource)
 }
 
+// room leaves out cordoned nodes, which are of no use to a quota that comes for its min.
 func (u unlent) room(a *account) int64 {
-	switch {
-	case a.parent != nil:
+	if a.parent != nil {
 		return u.cells[a.index].max - u.used(a)
-	case u.later:
-		return u.cluster.Idle(u.resource) + u.cluster.Leaving(u.resource) - u.cluster.Claimed(u.resource)
 	}
-	return u.cluster.Idle(u.resource)
+	closedIdle, closedLeaving := u.cluster.Cordoned(u.resource)
+	room := u.cluster.Idle(u.resource) - closedIdle
+	if u.later {
+		room += u.cluster.Leaving(u.resource) - closedLeaving - u.cluster.Claimed(u.resource)
+	}
+	return room
 }
 
 // keptBelow returns the unused, unlent min below an account if the leaf used so much more, and a quota that has some.

@@ -351,7 +351,9 @@ func (q quotas) surelyAdmits(j *schedtest.Job, r string) bool {
 	}
 	var free int64
 	for _, n := range q.Nodes {
-		free += q.free(n, r) - int64(len(n.Unhealthy[r]))*q.perGPU
+		if !n.Cordoned && n.Drain == nil {
+			free += q.free(n, r) - int64(len(n.Unhealthy[r]))*q.perGPU
+		}
 	}
 	return free >= unlent && q.total(r)-q.committed(r, func(*schedtest.Job) bool { return true }) >= unlent &&
 		!slices.ContainsFunc(q.lineage(j.Quota), func(spec *berth.Quota) bool { return q.usage(spec.Name, r) > q.limit(spec, r)-unlent })

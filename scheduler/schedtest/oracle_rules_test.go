@@ -108,6 +108,11 @@ func started(c *schedtest.Cycle, job string) (tasks []*schedtest.Task) {
 func (r *rules) checkAdmission(c *schedtest.Cycle) error {
 	q := quotasOf(c.After)
 	flat := !slices.ContainsFunc(q.Quotas, func(each berth.Quota) bool { return each.Parent != "" })
+	// Such a task adds to the capacity, and so to the mins that are cut.
+	onClosedNode := slices.ContainsFunc(q.Tasks, func(t schedtest.Task) bool {
+		n := q.Node(t.Node)
+		return n != nil && (n.Cordoned || n.Drain != nil) && t.Job != "" && len(started(c, t.Job)) > 0
+	})
 	for i := range q.Jobs {
 		j := &q.Jobs[i]
 		tasks := started(c, j.Name)
@@ -119,12 +124,14 @@ func (r *rules) checkAdmission(c *schedtest.Cycle) error {
 				return fmt.Errorf("job %s takes %s over %s", j.Name, resource, what)
 			}
 			// Evictions and dropped claims leave more of a min unused, after the job was admitted.
-			if !flat || len(c.Displacements)+len(c.Dropped) > 0 || q.usage(j.Quota, resource) <= q.amount(q.spec(j.Quota).Min, resource) {
+			if !flat || onClosedNode || len(c.Displacements)+len(c.Dropped) > 0 || q.usage(j.Quota, resource) <= q.amount(q.spec(j.Quota).Min, resource) {
 				continue
 			}
 			var free int64
 			for _, n := range q.Nodes {
-				free += max(q.free(n, resource), 0)
+				if !n.Cordoned && n.Drain == nil {
+					free += max(q.free(n, resource), 0)
+				}
 			}
 			if q.unlent(j.Quota, resource) > free && !q.overbooked(resource) {
 				return fmt.Errorf("job %s uses %s of a min that is not lent", j.Name, resource)

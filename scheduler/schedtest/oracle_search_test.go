@@ -418,6 +418,10 @@ func (r *rules) checkSpared(c *schedtest.Cycle) error {
 		if d.For == d.Victims[0].Job || d.Action == scheduler.Consolidate || r.undecided(q) || r.mayBeHeld(q.Books, c, d.For) || slices.ContainsFunc(c.Dropped, func(t schedtest.Task) bool { return t.Job != d.For }) {
 			continue
 		}
+		// Nor does it list the claims that held the room of a gang that restarts.
+		if slices.ContainsFunc(c.Binds, func(b scheduler.Bind) bool { return b.Job != d.For && q.Job(b.Job).RestartTogether }) {
+			continue
+		}
 		// A job whose binds have failed may leave those nodes out.
 		if !q.Job(d.For).BackoffUntil.IsZero() || slices.ContainsFunc(c.Displacements, func(other schedtest.Displacement) bool { return other.For == d.For && other.Before != d.Before }) {
 			continue

@@ -76,8 +76,8 @@ func (p *policy) probeVictims(s *scheduler.Scheduler, job string, action schedul
 		displace(q)
 		before := p.answersTo(q, last)
 		for i, t := range tasks {
-			// It does no harm to admit what has no room. A victim on an overfull node frees less than its quota gives up.
-			if !hasRoom(q) || slices.ContainsFunc(t.Node.Idle, func(idle int64) bool { return idle < 0 }) {
+			// It does no harm to admit what has no room. A victim on a cordoned or overfull node frees less than its quota gives up.
+			if !hasRoom(q) || t.Node.Kind.Cordoned || slices.ContainsFunc(t.Node.Idle, func(idle int64) bool { return idle < 0 }) {
 				clear(before.admissions)
 			}
 			q.Victims = append(q.Victims, t)
@@ -92,11 +92,12 @@ func (p *policy) probeVictims(s *scheduler.Scheduler, job string, action schedul
 	return f
 }
 
-// hasRoom reports whether the cluster as a whole has room for the request, once its victims so far are gone.
+// hasRoom reports whether the nodes that are not cordoned together have room for the request, once its victims so far are gone.
 func hasRoom(q *hook.Request) bool {
 	return !slices.ContainsFunc(q.Total, func(amount store.Amount) bool {
 		r := amount.Resource.Plain().Exact()
-		return q.Store.Idle(r)+q.Store.Freeing(r)-r.In(q.Store.Claimed) < r.Among(q.Total)
+		closed := q.Store.Cordoned.Idle(r) + q.Store.Cordoned.Freeing(r)
+		return q.Store.Idle(r)+q.Store.Freeing(r)-closed-r.In(q.Store.Claimed) < r.Among(q.Total)
 	})
 }
 

@@ -29,7 +29,7 @@ func (r *rules) checkPreview(c *schedtest.Cycle) error {
 	planned := acts(c.Plan.Binds, c.Plan.Nominations, c.Plan.Evictions)
 	alone := len(started(c, c.Previewed)) == len(c.Plan.Binds)+len(c.Plan.Nominations) &&
 		all(c.Plan.Evictions, func(e scheduler.Eviction) bool { return e.For == c.Previewed })
-	if minimum := c.Before.Missing(c.Previewed); (r.reservation || r.cooldown) && len(c.Preview.Binds) > minimum && len(c.Plan.Binds) >= minimum {
+	if minimum := c.Before.Missing(c.Previewed); (r.reservation || r.cooldown) && len(c.Preview.Binds) >= minimum && len(c.Plan.Binds) >= minimum {
 		// Those plugins judge its extras as if its minimum had not started.
 		foreseen, planned = foreseen[:minimum], planned[:minimum]
 	}
