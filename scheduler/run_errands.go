@@ -145,14 +145,14 @@ func (q *errands) dispatch() {
 	}
 }
 
-// start makes a call. It gives up its room in the lane when it returns or its context
-// ends, so that even a call that ignores its deadline holds up only its own task.
+// start makes a call. It gives up its room in the lane when it returns or its time
+// is up, so that even a call that ignores its deadline holds up only its own task.
 func (q *errands) start(e *errand) {
-	ctx, cancel := context.WithCancelCause(q.ctx)
-	ctx, stopTimer := context.WithTimeout(ctx, q.timeout)
+	turn, endTurn := context.WithTimeout(q.ctx, q.timeout)
+	ctx, cancel := context.WithCancelCause(turn)
 	e.cancel = cancel
 	q.calls.Add(1)
-	context.AfterFunc(ctx, func() {
+	context.AfterFunc(turn, func() {
 		defer q.calls.Done()
 		q.mu.Lock()
 		defer q.mu.Unlock()
@@ -161,8 +161,8 @@ func (q *errands) start(e *errand) {
 	})
 	carryOut := q.carryOut
 	q.calls.Go(func() {
+		defer endTurn()
 		defer cancel(nil)
-		defer stopTimer()
 		q.finish(e, carryOut(ctx, e))
 	})
 }

@@ -114,6 +114,28 @@ func TestABindThatAnEvictionOvertookIsMadeIfTheEvictionFails(t *testing.T) {
 	})
 }
 
+func TestACancelledBindCountsTowardConcurrencyUntilItReturns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slowToStop := func(ctx context.Context, task string) error {
+			err := hangIfSlow(ctx, task)
+			if err != nil {
+				time.Sleep(time.Second)
+			}
+			return err
+		}
+		h, c := newHost(t), &callLog{bind: slowToStop}
+		h.node("n", 2)
+		h.submit(job("slow", 1, 1, 1))
+		h.submit(job("next", 0, 1, 1))
+		c.run(h, scheduler.Executor{Concurrency: 1})
+		require.Equal(t, []string{"bind slow-0"}, c.since())
+		h.RemoveJob("slow")
+		require.Empty(t, c.since())
+		time.Sleep(time.Second)
+		require.ElementsMatch(t, []string{"evict slow-0", "bind next-0"}, c.since())
+	})
+}
+
 func TestARemovedJobIsStoppedThroughEvict(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h, c := newHost(t), &callLog{bind: hangIfSlow}
