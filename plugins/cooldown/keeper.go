@@ -45,6 +45,9 @@ func (p *Plugin) track(_ *scheduler.Session, e scheduler.Event) {
 	if ofJob && job.Count(cache.Running) > 0 {
 		p.horizon.length = max(p.horizon.length, p.longest(job))
 	}
+	if t, ok := e.Task(); ok && t.BoundAt().After(p.horizon.lastBind) {
+		p.horizon.lastBind = t.BoundAt()
+	}
 	if e.Kind() != scheduler.TaskPlaced || e.Cause() != "bound" {
 		p.keeper = keeper{}
 		return
@@ -119,16 +122,21 @@ func (p *Plugin) walk(s *scheduler.Session) (starts []*start) {
 // A horizon is a time by which every running task's cooldown has ended.
 type horizon struct {
 	end time.Time
-	// length is the longest cooldown of the tasks that have changed since end was worked out. None began in the future.
+	// length is the longest cooldown of the tasks that have changed since end was worked out.
 	length time.Duration
+	// lastBind is the latest time at which any task began. It is in the future if the clock has stepped back.
+	lastBind time.Time
 }
 
 // at returns the horizon with the tasks that have changed taken to begin now.
 func (h horizon) at(now time.Time) horizon {
-	if end := now.Add(h.length); h.length > 0 && end.After(h.end) {
-		return horizon{end: end}
+	if h.lastBind.After(now) {
+		now = h.lastBind
 	}
-	return horizon{end: h.end}
+	if end := now.Add(h.length); h.length > 0 && end.After(h.end) {
+		return horizon{end: end, lastBind: h.lastBind}
+	}
+	return horizon{end: h.end, lastBind: h.lastBind}
 }
 
 func (h horizon) passed(now time.Time) bool { return h.end.IsZero() || !now.Before(h.end) }
