@@ -136,6 +136,8 @@ func (s *Store) enroll(t *Task, sign int64) {
 	if t.Job != nil {
 		t.Job.noteStored(t)
 	}
+	// A stand-in may outlast all of its job's tasks.
+	s.enrollWatches(t, int(sign))
 	if t.IsStandIn {
 		return
 	}
@@ -145,7 +147,6 @@ func (s *Store) enroll(t *Task, sign int64) {
 			s.countSharer(t.Shape, int(sign))
 		}
 	}
-	s.enrollWatches(t, int(sign))
 	j := t.Job
 	if j == nil {
 		return

@@ -21,7 +21,7 @@ type Watch struct {
 
 // watchTable finds the watches that a task's labels meet. Those who have no such rule pay nothing for it.
 //
-// Invariant: a watch is in the table while an unfinished task has it. If its selector has
+// Invariant: a watch is in the table while an unfinished task or a stand-in has it. If its selector has
 // an In, it is listed under each value of the first, and otherwise under the zero label.
 type watchTable struct {
 	byName  map[string]*Watch
