@@ -183,6 +183,7 @@ func (b *Books) adopt(t *Task, spec *berth.Task, seq uint64) {
 	}
 	b.confirm(t)
 	if j := b.Job(t.Job); spec.Leaving {
+		j.shaken = j.shaken || t.Phase == cache.Running
 		b.leave(t)
 	} else if t.Surplus || j.Halted() {
 		b.stop(t, j.haltAction())
