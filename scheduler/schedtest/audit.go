@@ -326,7 +326,10 @@ func (a *audit) checkSlices() *Failure {
 		var tasks []*Task
 		for _, x := range a.acts {
 			if x.Job == j.Name && x.to != cache.Leaving && len(tasks) < a.Before.Missing(j.Name) {
-				tasks = append(tasks, a.After.Task(x.Job, x.Task))
+				// A task with a claim ahead is still on its old node.
+				t := *a.After.Task(x.Job, x.Task)
+				t.Node = x.Node
+				tasks = append(tasks, &t)
 			}
 		}
 		if why := a.After.brokenSlice(tasks); why != "" {

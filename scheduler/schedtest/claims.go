@@ -151,9 +151,11 @@ func (a *audit) mayLose(claim *Task) bool {
 	if j.shaken || a.Before.timedOut(j.Name, a.Now, a.ClaimTimeout) || a.refused(j.Name) {
 		return true
 	}
-	// A victim, or another claim that has gone, may be what this one was near or what kept its spread even.
-	own := a.Before.relations(claim)
-	leans := len(own.near)+len(own.spread) > 0
+	// A victim, or another claim that has gone, may be what one of the job's was near or what kept its spread even.
+	leans := slices.ContainsFunc(a.Before.Claims(j.Name), func(t *Task) bool {
+		own := a.Before.relations(t)
+		return len(own.near)+len(own.spread) > 0
+	})
 	if leans && a.dropsClaimBesides(j.Name) {
 		return true
 	}

@@ -353,6 +353,13 @@ func (q quotas) surelyAdmits(j *schedtest.Job, r string) bool {
 	for _, n := range q.Nodes {
 		if !n.Cordoned && n.Drain == nil {
 			free += q.free(n, r) - int64(len(n.Unhealthy[r]))*q.perGPU
+			continue
+		}
+		// Admission comes before placement, so it cannot count on a job's taking a cordoned node.
+		for t := range q.TasksOf(j.Name, cache.Running, cache.Claimed) {
+			if t.Node == n.Name {
+				free -= q.holds(t, r)
+			}
 		}
 	}
 	return free >= unlent && q.total(r)-q.committed(r, func(*schedtest.Job) bool { return true }) >= unlent &&

@@ -229,6 +229,10 @@ func (r *rules) checkOrder(c *schedtest.Cycle) error {
 		return nil
 	}
 	for _, j := range c.After.Jobs {
+		if c.After.Count(j.Name, cache.Leaving) > 0 {
+			// It may have been told to go since the last cycle.
+			continue
+		}
 		if j.Quota == first.Quota && j.Priority > first.Priority && !j.BackoffUntil.After(c.Now) && !j.Halted() && (q.Missing(j.Name) > 0 || q.Missing(first.Name) <= 0) &&
 			!r.mayBeHeld(q.Books, c, j.Name) && r.trial(q, c.Now, j.Name).starts(nil) {
 			return fmt.Errorf("job %s is bound ahead of %s", first.Name, j.Name)
