@@ -18,7 +18,7 @@ const (
 	ClaimMade
 	ClaimDropped
 	Notified
-	// Noted is a change of a job's status that no plugin hears of.
+	// Noted is a change of a job's status that no plugin hears of. With a node, the room that claims hold there has changed.
 	Noted
 	// TakingsCleared says that the circle rule no longer holds any job back. No plugin hears of it.
 	TakingsCleared

@@ -113,6 +113,10 @@ func (s *Store) TakeStops() (tasks []*Task) {
 			// A new token tells a report of this try from a repeated one of the last.
 			exit.Token = s.next()
 			s.touch(t.Node)
+			if len(t.Node.Claims) > 0 {
+				// They count only on earlier departures, so they now hold other room.
+				s.emit(Event{Kind: Noted, Cause: CauseConfirmed, Job: t.Job, Node: t.Node})
+			}
 		}
 		exit.Unissued = false
 		tasks = append(tasks, t)

@@ -214,7 +214,7 @@ func (x *Index) WakeForVictims(q *store.Quota, mayTake func(*store.Job) bool) {
 // Hear wakes the classes whose refusal an event could change. Those that wait for room wake in [Index.CatchUp].
 func (x *Index) Hear(e *store.Event, inCycle bool) {
 	x.unchecked = true
-	if e.Kind == store.Noted || x.all.len() == 0 {
+	if e.Kind == store.Noted && e.Node == nil || x.all.len() == 0 {
 		return
 	}
 	x.Wake(Anything)
@@ -225,6 +225,9 @@ func (x *Index) Hear(e *store.Event, inCycle bool) {
 	if e.Node != nil {
 		x.Wake(AnyNode)
 		x.noteRoom(e)
+	}
+	if e.Kind == store.Noted {
+		return
 	}
 	if e.Job != nil {
 		x.noteGang(e)
