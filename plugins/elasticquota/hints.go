@@ -12,7 +12,8 @@ func (p *Plugin) observe(s *scheduler.Session, e scheduler.Event) {
 		// Any quota's min decides in which resources that limit holds.
 		s.Wake(CodeNonPreemptible)
 	}
-	if e.Kind() == scheduler.TaskPlaced && len(p.ledger(s).root.reserving) > 0 && onClosedNode(e) {
+	// Books of an older tree will do, since the next recheck then wakes those jobs in any case.
+	if e.Kind() == scheduler.TaskPlaced && p.books != nil && len(p.books.root.reserving) > 0 && onClosedNode(e) {
 		// It may use a min that was kept free, and takes none of the room that counts.
 		s.Wake(CodeUnlent)
 	}

@@ -12,13 +12,21 @@ import (
 // on no victim of the job's own. No job is owed against its own quota, or in a scheduler without this plugin.
 func Owed(s *scheduler.Session, job cache.Job, against cache.Quota) bool {
 	p, ok := scheduler.PluginOf[*Plugin](s)
-	return ok && job.Quota() != against && p.ledger(s).owed(job.Quota(), against, p.ledger(s).needsOf(job))
+	if !ok || job.Quota() == against {
+		return false
+	}
+	books := p.ledger(s)
+	return books.owed(job.Quota(), against, books.needsOf(job))
 }
 
 // Guaranteed is [Owed] against every other quota, by the guarantee of the job's own.
 func Guaranteed(s *scheduler.Session, job cache.Job) bool {
 	p, ok := scheduler.PluginOf[*Plugin](s)
-	return ok && p.ledger(s).guarantees(job.Quota(), p.ledger(s).needsOf(job))
+	if !ok {
+		return false
+	}
+	books := p.ledger(s)
+	return books.guarantees(job.Quota(), books.needsOf(job))
 }
 
 // Borrows tells another plugin whether a job's next start would take its
