@@ -134,9 +134,10 @@ func (h horizon) at(now time.Time) horizon {
 		now = h.lastBind
 	}
 	if end := now.Add(h.length); h.length > 0 && end.After(h.end) {
-		return horizon{end: end, lastBind: h.lastBind}
+		h.end = end
 	}
-	return horizon{end: h.end, lastBind: h.lastBind}
+	h.length = 0
+	return h
 }
 
 func (h horizon) passed(now time.Time) bool { return h.end.IsZero() || !now.Before(h.end) }

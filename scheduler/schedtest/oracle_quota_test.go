@@ -60,6 +60,8 @@ func (q quotas) free(n berth.Node, r string) int64 {
 	return room
 }
 
+func isClosed(n *berth.Node) bool { return n.Cordoned || n.Drain != nil }
+
 func (q quotas) spec(name string) *berth.Quota {
 	if name == "" {
 		return &berth.Quota{}
@@ -108,7 +110,7 @@ func (q quotas) within(name, ancestor string) bool {
 // total is the capacity: the nodes and devices that are open, and what tasks still hold on the others.
 func (q quotas) total(r string) (sum int64) {
 	for _, n := range q.Nodes {
-		closed := n.Cordoned || n.Drain != nil
+		closed := isClosed(&n)
 		if !closed {
 			sum += q.amount(n.Allocatable, r) - int64(len(n.Unhealthy[r]))*q.perGPU
 		}
@@ -351,7 +353,7 @@ func (q quotas) surelyAdmits(j *schedtest.Job, r string) bool {
 	}
 	var free int64
 	for _, n := range q.Nodes {
-		if !n.Cordoned && n.Drain == nil {
+		if !isClosed(&n) {
 			free += q.free(n, r) - int64(len(n.Unhealthy[r]))*q.perGPU
 			continue
 		}

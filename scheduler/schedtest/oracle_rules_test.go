@@ -111,7 +111,7 @@ func (r *rules) checkAdmission(c *schedtest.Cycle) error {
 	// Such a task adds to the capacity, and so to the mins that are cut.
 	onClosedNode := slices.ContainsFunc(q.Tasks, func(t schedtest.Task) bool {
 		n := q.Node(t.Node)
-		return n != nil && (n.Cordoned || n.Drain != nil) && t.Job != "" && len(started(c, t.Job)) > 0
+		return n != nil && isClosed(n) && t.Job != "" && len(started(c, t.Job)) > 0
 	})
 	for i := range q.Jobs {
 		j := &q.Jobs[i]
@@ -129,7 +129,7 @@ func (r *rules) checkAdmission(c *schedtest.Cycle) error {
 			}
 			var free int64
 			for _, n := range q.Nodes {
-				if !n.Cordoned && n.Drain == nil {
+				if !isClosed(&n) {
 					free += max(q.free(n, resource), 0)
 				}
 			}
